@@ -69,14 +69,14 @@ def test_an_agent_on_an_unsuitable_node_says_why_and_claims_nothing(ns, stage):
         except (ApiError, ValueError):
             return ""
 
-    on_node(second, "mv /usr/bin/systemd-run /usr/bin/systemd-run.away")
+    on_node(second, "mv /usr/bin/split /usr/bin/split.away")
     try:
         with agent_killed(second):
             name = ns.run("waits")
-        eventually(lambda: "this node has no systemd-run" in log())
+        eventually(lambda: "this node has no split" in log())
         stage.app_service(podLabels={"edited": "yes"})
         assert second in ns.holds("Job", "waits", "Reconciling", "NoAgent")["message"]
         ns.status(name, phase="Queued")
     finally:
-        on_node(second, "mv /usr/bin/systemd-run.away /usr/bin/systemd-run")
+        on_node(second, "mv /usr/bin/split.away /usr/bin/split")
     assert ns.ended(name)["phase"] == "Succeeded"

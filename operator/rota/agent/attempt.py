@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from rota.agent import outcome
+from rota.agent import outcome, slices
 from rota.agent.errors import CannotStartError
 from rota.agent.folder import Folder, Note
 from rota.agent.images import MissingImageError
@@ -107,6 +107,7 @@ class Attempt:
             with suppress(RefusedError, *OUTAGES):  # the operator then publishes it
                 if await publish(self._services.kube, state, state.uid):
                     await self._ledger.mark_published(state)
+        slices.sweep(note.slice, self._services.machine, Unit(self.folder).name)
         await persist("removing an attempt's files", self.folder.remove)
 
     async def _watch(self, note: Note) -> Outcome:

@@ -18,9 +18,7 @@ for events in "/sys/fs/cgroup$cgroup/memory.events" \
   done <"$events"
 done
 
-# With its processes gone, a container is only its cgroups and runc's files. systemd removes the
-# cgroups, except on v1 in the hierarchies that it does not look after.
-[ -e /sys/fs/cgroup/cgroup.controllers ] || find /sys/fs/cgroup/*"$cgroup" -type d -delete 2>/dev/null
+# With its processes gone, a container is only runc's files and cgroups, which systemd removes.
 rm -rf --one-file-system "$PWD"
 
 echo "$SERVICE_RESULT $oom_kills" >"$disk/result"

@@ -55,7 +55,7 @@ class Launcher:
                 return None
             grace = claim.spec.termination_grace_period_seconds
             try:
-                await unit.Unit(folder).start(note, grace, start_by)
+                await unit.Unit(folder).start(note, self._machine, grace, start_by)
                 await unit.Unit(folder).until_running(TURN_SECONDS)
             except (NodeError, OSError) as error:  # it may have started all the same
                 with suppress(OSError):

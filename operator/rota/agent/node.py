@@ -13,18 +13,7 @@ DISK = Path("/var/lib/rota")
 MEMORY = Path("/run/rota")
 
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-PROGRAMS = (
-    "systemd-run",
-    "systemctl",
-    "ctr",
-    "runc",
-    "unshare",
-    "flock",
-    "mount",
-    "find",
-    "split",
-    "du",
-)
+PROGRAMS = ("systemctl", "ctr", "runc", "unshare", "flock", "mount", "split", "du")
 OLDEST_SYSTEMD = 243
 MAX_LINKS = 40
 
@@ -41,6 +30,8 @@ class Node:
     unified: bool
     """Whether it uses cgroup v2."""
     limits_swap: bool
+    unshare: str
+    """That program's path, since an old systemd does not look for one."""
 
 
 async def run(*command: str | Path, seconds: float = 60) -> bytes:
@@ -66,10 +57,7 @@ async def inspect() -> Node:
     """Raises NodeError, with the reason, for a node that cannot run attempts."""
     if not (ROOT / "run/systemd/system").is_dir():
         raise NodeError("this node was not booted with systemd")
-    folders = PATH.split(":")
-    for name in PROGRAMS:
-        if not any(inside(ROOT, f"{folder}/{name}").is_file() for folder in folders):
-            raise NodeError(f"this node has no {name} in {PATH}")
+    programs = {name: _which(name) for name in PROGRAMS}
     version = (await run("systemctl", "--version")).split()[1]
     if int(version) < OLDEST_SYSTEMD:
         raise NodeError(f"this node's systemd is {int(version)}, older than {OLDEST_SYSTEMD}")
@@ -85,7 +73,15 @@ async def inspect() -> Node:
         cgroup_root=cgroup_root.decode().strip().rstrip("/"),
         unified=unified,
         limits_swap=unified or (ROOT / "sys/fs/cgroup/memory/memory.memsw.limit_in_bytes").exists(),
+        unshare=programs["unshare"],
     )
+
+
+def _which(name: str) -> str:
+    for folder in PATH.split(":"):
+        if inside(ROOT, f"{folder}/{name}").is_file():
+            return f"{folder}/{name}"
+    raise NodeError(f"this node has no {name} in {PATH}")
 
 
 def inside(root: Path, path: str) -> Path:

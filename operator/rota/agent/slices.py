@@ -1,6 +1,7 @@
 """The systemd slice that bounds the sum of one host pod's units."""
 
 import math
+import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -43,9 +44,14 @@ def keep_only(names: Collection[str], machine: node.Node) -> None:
             path.unlink()
 
 
-def sweep(name: str, machine: node.Node) -> None:
-    """For a slice with no units. On v1, runc has made it in hierarchies that systemd ignores."""
+def sweep(name: str, machine: node.Node, unit: str = "") -> None:
+    """For a unit that has ended, or a slice that has none.
+
+    On v1, runc has made their cgroups in some hierarchies that systemd does not look after.
+    """
     if not machine.unified:
         for hierarchy in (node.ROOT / "sys/fs/cgroup").iterdir():
-            with suppress(OSError):
-                Path(f"{hierarchy}{machine.cgroup_root}/{name}").rmdir()
+            top = f"{hierarchy}{machine.cgroup_root}/{name}/{unit}"
+            for cgroup, _, _ in os.walk(top, topdown=False):
+                with suppress(OSError):
+                    Path(cgroup).rmdir()

@@ -33,9 +33,13 @@ fi
 # The namespaces are opened first and checked afterwards, so a reused PID cannot slip in between.
 sandbox=/proc/$sandbox_pid
 command exec 5<"$sandbox/ns/net" 6<"$sandbox/ns/ipc" 7<"$sandbox/ns/uts" 8<"$hold" || give_up PodLost
-cgroups=''
-while read -r line; do cgroups=$cgroups$line; done <"$sandbox/cgroup" || give_up PodLost
-case $cgroups in *"$sandbox_id"*) ;; *) give_up PodLost ;; esac
+is_sandbox() {
+  while read -r line; do
+    case $line in *"$sandbox_id"*) return 0 ;; esac
+  done
+  return 1
+}
+is_sandbox <"$sandbox/cgroup" || give_up PodLost
 flock --shared --nonblock 8 || give_up PodLost
 ln -s /proc/$$ supervisor
 

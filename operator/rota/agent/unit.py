@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from rota.agent import logs, node
+from rota.agent import logs, node, systemd
 from rota.agent.folder import Folder, Note
 from rota.agent.hosts import Host
 
 # The ledger's over_by() allows for these two.
 START_SECONDS = 20
 STOP_SECONDS = 5
+OPEN_FILES = 524288
 # A unit writes its name here when it has ended.
 BELL = node.MEMORY / "bell"
 SCRIPTS = {
@@ -72,35 +73,30 @@ class Unit:
             (self.folder.memory / name).write_text(content)
         os.mkfifo(self.folder.memory / "output")
 
-    async def start(self, note: Note, grace: int, start_by: int) -> None:
-        with (self.folder.memory / "parameters").open("a") as parameters:
+    async def start(self, note: Note, machine: node.Node, grace: int, start_by: int) -> None:
+        memory = self.folder.memory
+        with (memory / "parameters").open("a") as parameters:
             parameters.write(f"start_by={start_by}\n")
+        # Its mounts go with it. PrivateMounts would do the same for 20 ms more of CPU.
+        apart = [machine.unshare, "--mount", "--propagation=slave"]
         properties = {
-            "Type": "exec",
+            "Description": ("s", "A run of a Rota Job"),
+            "Slice": ("s", note.slice),
+            "ExecStart": systemd.command([*apart, "/bin/sh", f"{memory}/supervise.sh"]),
+            "ExecStopPost": systemd.command(["/bin/sh", f"{memory}/conclude.sh"]),
+            "CollectMode": ("s", "inactive-or-failed"),
             # The container's cgroup is inside the unit's, so nothing of it outlives the unit.
-            "Delegate": "yes",
-            "RuntimeMaxSec": note.timeout_seconds,
-            "KillMode": "mixed",
-            "TimeoutStopSec": grace + STOP_SECONDS,
-            "OOMPolicy": "continue",
-            "IgnoreSIGPIPE": "no",
-            "LimitNOFILE": 524288,
-            "StandardOutput": "null",
-            "ExecStopPost": f"/bin/sh {self.folder.memory}/conclude.sh",
+            "Delegate": ("b", True),
+            "RuntimeMaxUSec": systemd.seconds(note.timeout_seconds),
+            "KillMode": ("s", "mixed"),
+            "TimeoutStopUSec": systemd.seconds(grace + STOP_SECONDS),
+            "OOMPolicy": ("s", "continue"),
+            "IgnoreSIGPIPE": ("b", False),
+            "LimitNOFILE": ("t", OPEN_FILES),
+            "LimitNOFILESoft": ("t", OPEN_FILES),
+            "StandardOutput": ("s", "null"),
         }
-        await node.run(
-            *(
-                "systemd-run",
-                "--quiet",
-                "--collect",
-                f"--unit={self.name}",
-                f"--slice={note.slice}",
-            ),
-            *(f"--property={name}={value}" for name, value in properties.items()),
-            # Its mounts go with it. PrivateMounts would do the same for 20 ms more of CPU.
-            *("unshare", "--mount", "--propagation=slave"),
-            *("/bin/sh", self.folder.memory / "supervise.sh"),
-        )
+        await systemd.start(self.name, properties)
 
     async def until_running(self, most_seconds: float) -> None:
         """Returns once runc has made the first container, or the unit has ended."""
@@ -112,4 +108,4 @@ class Unit:
     async def stop(self, reason: str) -> None:
         """systemd reports a stop as a success, so the reason is written down first."""
         (self.folder.disk / "stop").write_text(reason)
-        await node.run("systemctl", "stop", "--no-block", self.name)
+        await systemd.stop(self.name)

@@ -36,7 +36,7 @@ def host(container):
 
 def config(host, spec, image=IMAGE, unified=True, **more):
     claimed = claim(spec, **more)
-    node = Node("boot", "", unified=unified, limits_swap=unified)
+    node = Node("boot", "", unified=unified, limits_swap=unified, unshare="")
     bundler = Bundler(claimed, host, node, FOLDER, "/unit", limits_of(claimed, host), {})
     return bundler.config(0, claimed.spec.steps[0], ImageConfig(**image), {"uid": 7})
 

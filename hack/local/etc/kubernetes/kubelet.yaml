@@ -5,6 +5,8 @@ authorization: {mode: AlwaysAllow}
 clusterDNS: ["@HUB@"]
 clusterDomain: cluster.local
 cgroupsPerQOS: false
+# Where containerd puts pods. As on a real node, cAdvisor then leaves other cgroups alone.
+cgroupRoot: /k8s.io
 enforceNodeAllocatable: []
 failSwapOn: false
 evictionHard: {memory.available: 100Mi}
