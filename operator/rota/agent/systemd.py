@@ -47,7 +47,7 @@ async def _call(method: str, signature: str, arguments: tuple[object, ...]) -> N
         async with asyncio.timeout(TIMEOUT_SECONDS):
             reader, writer = await asyncio.open_unix_connection(SOCKET)
             async with DBusConnection(reader, writer) as connection:
-                # BEGIN goes before the answer: systemd overlooks a call that it reads along with it.
+                # BEGIN goes at once, since systemd can overlook a call that arrives with it.
                 writer.write(b"\0" + make_auth_external() + BEGIN)
                 if not (await reader.readline()).startswith(b"OK "):
                     raise node.NodeError("systemd would not let the agent in")

@@ -6,6 +6,11 @@ ROUNDS = 5
 FLOORS = {"with its indexes": "INCLUDING ALL", "with no index": "INCLUDING DEFAULTS"}
 IN_PHASE = "SELECT count(*) FROM rota.invocations WHERE phase = %s"
 DEAL_OUT = f"UPDATE rota.hosts SET node = 'node-' || substr(app_service, 5)::int % {NODES}"
+SET_POLICY = "UPDATE rota.jobs SET spec = spec || jsonb_build_object('overlapPolicy', %s::text)"
+START_ALL = f"""
+    SELECT rota_agent.start(node, (c ->> 'id')::uuid, 1, (c ->> 'host')::uuid, '')
+    FROM (SELECT DISTINCT node FROM rota.hosts) nodes, rota_agent.claim(node, {JOBS}) c
+"""
 INSERT = """
     INSERT INTO {} (namespace, name, job, trigger, scheduled_for, created_at, job_uid, app_service,
                     spec, pulls, reason, holds_slot, due_at, claimable_at, revision, publish_at)
@@ -13,6 +18,18 @@ INSERT = """
            spec, pulls, 'Starting', true, now(), now(), 1, now()
     FROM rota.jobs
 """
+
+
+async def replace(ledger, watch):
+    ledger.sql(SET_POLICY, "Replace")
+    make_due(ledger)
+    await watch.time("all replace a run that has not started", tick(ledger))
+    assert ledger.value(IN_PHASE, "Cancelled") == JOBS
+    ledger.sql(START_ALL)
+    make_due(ledger)
+    await watch.time("all replace a running one", tick(ledger))
+    assert ledger.value("SELECT count(*) FROM rota.invocations WHERE reason = 'Stopping'") == JOBS
+    ledger.sql(SET_POLICY, "Skip")
 
 
 async def run(server):
@@ -39,16 +56,12 @@ async def run(server):
             ledger.sql("UPDATE rota.hosts SET node = 'node-0'")
             await watch.time("a claim of 16, with all on its node", agent.claim(16))
             ledger.sql(DEAL_OUT)
-
-        ledger.sql("""UPDATE rota.jobs SET spec = spec || '{"overlapPolicy": "Replace"}'""")
-        make_due(ledger)
-        await watch.time("all replace a run", tick(ledger))
-        assert ledger.value(IN_PHASE, "Cancelled") == JOBS
+            await replace(ledger, watch)
 
     for floor in FLOORS:
         took = watch.median(floor)
         print(f"  bare insert, {floor}: {took:.2f} s; twice that plus 1 s is {2 * took + 1:.2f} s")
-    for case in ("all start", "all are skipped", "all replace a run"):
+    for case in (name for name in watch.seconds if name.startswith("all ")):
         took = watch.median(case)
         print(f"  {JOBS} ticks, {case}: {took:.2f} s")
     for name in watch.seconds:

@@ -46,31 +46,30 @@ BEGIN
 END
 $$;
 
--- Hands the Job's free slots to those that have waited longest.
-CREATE FUNCTION rota_operator.fill_slots(p_namespace text, p_name text) RETURNS void
-LANGUAGE plpgsql AS $$
+-- Hands each Job's free slots to those that have waited longest.
+CREATE FUNCTION rota_operator.fill_slots(p_jobs rota.jobs[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v_job rota.jobs := rota_operator.lock_job(p_namespace, p_name);
-    v_slots record;
-    v_next record;
+    v_ids uuid[] := ARRAY(
+        SELECT line.id FROM unnest(p_jobs) j, rota_operator.slots(j) s, LATERAL (
+            SELECT id FROM rota.invocations
+            WHERE namespace = j.namespace AND job = j.name AND finished_at IS NULL AND NOT holds_slot
+            ORDER BY reason <> 'Replacing', created_at, id LIMIT s.free) line
+        WHERE j.spec IS NOT NULL AND s.free > 0 AND s.waiting > 0);
 BEGIN
-    SELECT * INTO v_slots FROM rota_operator.slots(v_job);
-    IF v_slots.waiting = 0 OR v_job.spec IS NULL OR NOT rota_operator.verified() THEN
+    IF v_ids = '{}' OR NOT rota_operator.verified() THEN
         RETURN;
     END IF;
-    FOR v_next IN
-        SELECT id, app_service FROM rota.invocations
-        WHERE namespace = p_namespace AND job = p_name AND finished_at IS NULL AND NOT holds_slot
-        ORDER BY reason <> 'Replacing', created_at, id
-        LIMIT greatest(v_slots.free, 0)
-    LOOP
-        UPDATE rota.invocations
-        SET holds_slot = true, reason = 'Starting', message = '',
-            due_at = rota_operator.now(), claimable_at = rota_operator.now()
-        WHERE id = v_next.id;
-        PERFORM rota_operator.wake_hosts(p_namespace, v_next.app_service);
-    END LOOP;
+    UPDATE rota.invocations
+    SET holds_slot = true, reason = 'Starting', message = '',
+        due_at = rota_operator.now(), claimable_at = rota_operator.now()
+    WHERE id = ANY (v_ids);
+    PERFORM rota_operator.wake_hosts(namespace, app_service)
+    FROM (SELECT DISTINCT namespace, app_service FROM rota.invocations WHERE id = ANY (v_ids)) filled;
 END
+$$;
+
+CREATE FUNCTION rota_operator.fill_slots(p_namespace text, p_name text) RETURNS void LANGUAGE sql AS $$
+    SELECT rota_operator.fill_slots(ARRAY[rota_operator.lock_job(p_namespace, p_name)])
 $$;
 
 -- Adds an invocation to the line for the Job's slots. The caller then fills them.
@@ -90,39 +89,58 @@ CREATE FUNCTION rota_operator.line_up(
     SELECT p_id;
 $$;
 
--- The one way to a final phase.
-CREATE FUNCTION rota_operator.conclude(
-    p_id uuid, p_phase text, p_reason text, p_message text, p_at timestamptz DEFAULT NULL
-) RETURNS void LANGUAGE plpgsql AS $$
+-- The one way to a final phase. One tick can end thousands, so p_messages maps IDs to messages.
+CREATE FUNCTION rota_operator.conclude_all(p_messages jsonb, p_phase text, p_reason text, p_at timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v_inv rota.invocations;
+    v_ids uuid[] := ARRAY(SELECT jsonb_object_keys(p_messages)::uuid);
+    v_jobs rota.jobs[];
 BEGIN
-    UPDATE rota.invocations
-    SET phase = p_phase, reason = p_reason, message = p_message, holds_slot = false,
-        due_at = NULL, claimable_at = NULL, finished_at = coalesce(p_at, rota_operator.now())
-    -- Asking by finished_at would invite a scan of that partial index, which mostly looks empty.
-    WHERE id = p_id AND phase IN ('Queued', 'Running')
-    RETURNING * INTO v_inv;
-    IF FOUND THEN
-        DELETE FROM rota.attempts WHERE invocation = p_id AND started_at IS NULL;
-        PERFORM rota_operator.fill_slots(v_inv.namespace, v_inv.job);
-    END IF;
+    WITH ended AS (
+        UPDATE rota.invocations
+        SET phase = p_phase, reason = p_reason, message = p_messages ->> id::text, holds_slot = false,
+            due_at = NULL, claimable_at = NULL, finished_at = coalesce(p_at, rota_operator.now())
+        -- Asking by finished_at would invite a scan of that partial index, which mostly looks empty.
+        WHERE id = ANY (v_ids) AND phase IN ('Queued', 'Running')
+        RETURNING namespace, job)
+    SELECT ARRAY(SELECT (SELECT j FROM rota.jobs j WHERE (j.namespace, j.name) = (e.namespace, e.job)) FROM ended e)
+    INTO v_jobs;
+    DELETE FROM rota.attempts WHERE invocation = ANY (v_ids) AND started_at IS NULL;
+    PERFORM rota_operator.fill_slots(v_jobs);
 END
 $$;
 
+CREATE FUNCTION rota_operator.conclude(
+    p_id uuid, p_phase text, p_reason text, p_message text, p_at timestamptz DEFAULT NULL
+) RETURNS void LANGUAGE sql AS $$
+    SELECT rota_operator.conclude_all(jsonb_build_object(p_id, p_message), p_phase, p_reason, p_at)
+$$;
+
 -- A running invocation keeps its slot until its agent reports that the process is gone.
-CREATE FUNCTION rota_operator.cancel(p_id uuid, p_reason text, p_message text) RETURNS void
+CREATE FUNCTION rota_operator.cancel_all(p_messages jsonb, p_reason text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_inv rota.invocations := rota_operator.lock_invocation(p_id);
+    v_ids uuid[] := ARRAY(SELECT jsonb_object_keys(p_messages)::uuid);
+    v_queued jsonb;
 BEGIN
-    IF v_inv.phase = 'Queued' THEN
-        PERFORM rota_operator.conclude(p_id, 'Cancelled', p_reason, p_message);
-    ELSIF v_inv.phase = 'Running' AND v_inv.cancel IS NULL THEN
-        UPDATE rota.invocations SET cancel = p_reason, reason = 'Stopping', message = p_message
-        WHERE id = p_id;
-        PERFORM rota_operator.wake(node, 'survey') FROM rota.attempts
-        WHERE invocation = p_id AND finished_at IS NULL;
+    -- Locked, so that no agent starts one between the two statements.
+    SELECT jsonb_object_agg(id, p_messages -> id::text) FILTER (WHERE phase = 'Queued'),
+           array_agg(id) FILTER (WHERE phase = 'Running' AND cancel IS NULL)
+    INTO v_queued, v_ids
+    FROM (SELECT id, phase, cancel FROM rota.invocations WHERE id = ANY (v_ids) FOR NO KEY UPDATE) locked;
+    IF v_queued IS NOT NULL THEN
+        PERFORM rota_operator.conclude_all(v_queued, 'Cancelled', p_reason, NULL);
     END IF;
+    UPDATE rota.invocations SET cancel = p_reason, reason = 'Stopping', message = p_messages ->> id::text
+    WHERE id = ANY (v_ids);
+    PERFORM rota_operator.wake(node, 'survey') FROM (
+        SELECT DISTINCT node FROM (SELECT node, finished_at FROM rota.attempts WHERE invocation = ANY (v_ids) OFFSET 0) a
+        WHERE finished_at IS NULL) running;
 END
+$$;
+
+CREATE FUNCTION rota_operator.cancel(p_id uuid, p_reason text, p_message text) RETURNS void
+LANGUAGE sql AS $$
+    SELECT rota_operator.lock_invocation(p_id);
+    SELECT rota_operator.cancel_all(jsonb_build_object(p_id, p_message), p_reason);
 $$;

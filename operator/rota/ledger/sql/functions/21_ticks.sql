@@ -32,9 +32,8 @@ DECLARE
         FROM jsonb_populate_recordset(NULL::rota_operator.firing, p_firings) f);
     v_locked tid[];
     v_fired bigint;
-    v_replacing uuid[];
+    v_displaced jsonb;
     v_nodes text[];
-    v_id uuid;
 BEGIN
     PERFORM rota_operator.require_verified();
     -- Locked in a statement of its own, so that the next counts slots as they are under the lock.
@@ -61,17 +60,20 @@ BEGIN
                'Missed' AS reason,
                format('%s missed while Rota was down, the first at %s',
                       missed || CASE missed WHEN 1 THEN ' tick was' ELSE ' ticks were' END,
-                      to_char(first_tick AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')) AS message
+                      to_char(first_tick AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')) AS message,
+               NULL AS displaces
         FROM moved WHERE last_missed IS NOT NULL
         UNION ALL
-        SELECT job, run, v_now, verdict[1], verdict[2], verdict[3]
+        SELECT job, run, v_now, verdict[1], verdict[2], verdict[3], displaces
         FROM moved, rota_operator.slots(job) s, LATERAL (SELECT CASE
+            WHEN s.free <= s.waiting AND (job).spec ->> 'overlapPolicy' = 'Replace'
+                THEN rota_operator.replaceable((job).namespace, (job).name)
+        END AS displaces OFFSET 0) d, LATERAL (SELECT CASE
             WHEN s.free > s.waiting
                 THEN ARRAY['Queued', 'Starting', '']
             WHEN (job).spec ->> 'overlapPolicy' = 'Enqueue' AND NOT s.full_line
                 THEN ARRAY['Queued', 'ConcurrencyCapFull', 'waiting for a slot']
-            WHEN (job).spec ->> 'overlapPolicy' = 'Replace'
-                 AND rota_operator.replaceable((job).namespace, (job).name) IS NOT NULL
+            WHEN displaces IS NOT NULL
                 THEN ARRAY['Queued', 'Replacing', 'waiting for the run that it replaces to end']
             ELSE ARRAY['Skipped', 'ConcurrencyCapFull', 'every slot was taken at its tick']
         END AS verdict OFFSET 0) v
@@ -86,33 +88,31 @@ BEGIN
                CASE reason WHEN 'Starting' THEN at END, CASE reason WHEN 'Starting' THEN at END,
                CASE phase WHEN 'Skipped' THEN at END
         FROM judged
-        RETURNING id, reason, namespace, app_service
+        RETURNING reason, namespace, app_service
     )
-    SELECT count(*), array_agg(id) FILTER (WHERE reason = 'Replacing'), ARRAY(
+    SELECT count(*), (
+        SELECT jsonb_object_agg(displaces, 'replaced by ' || rota_operator.tick_name((job).name, tick))
+        FROM judged WHERE displaces IS NOT NULL
+    ), ARRAY(
         SELECT DISTINCT unnest(ARRAY(
             SELECT node FROM rota.hosts WHERE (namespace, app_service) = (r.namespace, r.app_service) AND accepting))
         FROM (SELECT DISTINCT namespace, app_service FROM recorded WHERE reason = 'Starting') r)
-    INTO v_fired, v_replacing, v_nodes FROM recorded;
+    INTO v_fired, v_displaced, v_nodes FROM recorded;
 
-    FOREACH v_id IN ARRAY coalesce(v_replacing, '{}') LOOP
-        PERFORM rota_operator.cancel(
-            rota_operator.replaceable(namespace, job, p_except => id), 'Replaced', 'replaced by ' || name)
-        FROM rota.invocations WHERE id = v_id;
-    END LOOP;
-
+    PERFORM rota_operator.cancel_all(v_displaced, 'Replaced') WHERE v_displaced IS NOT NULL;
     PERFORM rota_operator.wake(node, 'claim') FROM unnest(v_nodes) node;
     RETURN v_fired;
 END
 $$;
 
 -- The oldest scheduled run that has not been asked to stop.
-CREATE FUNCTION rota_operator.replaceable(p_namespace text, p_job text, p_except uuid DEFAULT NULL)
+CREATE FUNCTION rota_operator.replaceable(p_namespace text, p_job text)
 RETURNS uuid LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         SELECT id FROM rota.invocations
         WHERE namespace = p_namespace AND job = p_job AND finished_at IS NULL
-          AND trigger = 'Schedule' AND cancel IS NULL AND id IS DISTINCT FROM p_except
+          AND trigger = 'Schedule' AND cancel IS NULL
         ORDER BY scheduled_for LIMIT 1);
 END
 $$;
