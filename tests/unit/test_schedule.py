@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from cronsim import CronSim
 
-from rota.schedule import Schedule, ScheduleError, Span
+from rota.cron import ScheduleError
+from rota.schedule import Schedule, Span
 
 BERLIN, NEW_YORK = "Europe/Berlin", "America/New_York"
 

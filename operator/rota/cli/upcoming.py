@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from cron_descriptor import Options, get_description  # type: ignore[import-untyped]
 
 from rota.cli.table import duration, table
+from rota.cron import spelled_out
 from rota.resources.base import rfc3339
 from rota.schedule import Schedule
 
@@ -16,7 +17,7 @@ def ticks(schedule: Schedule, after: datetime, count: int) -> list[datetime]:
 
 def in_words(schedule: Schedule) -> str:
     options = Options(use_24hour_time_format=True, locale_code="en_US")
-    return f"{get_description(schedule.spelled_out(), options)} ({schedule.zone})"
+    return f"{get_description(spelled_out(schedule.cron), options)} ({schedule.zone})"
 
 
 def listing(instants: Sequence[datetime], zone: tzinfo, now: datetime) -> str:

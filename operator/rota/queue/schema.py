@@ -15,18 +15,16 @@ from typing import Any, TypeVar
 
 from psycopg import AsyncConnection, errors
 
-from rota.queue.statements import DIRECTORY, named, rows, value
+from rota.queue.statements import folder, named, rows, text_of, value
 
 T = TypeVar("T")
 
 SQL = named("schema.sql")
-MIGRATIONS = [
-    file.read_text(encoding="utf-8")
-    for file in sorted((DIRECTORY / "migrations").iterdir(), key=lambda file: file.name)
-]
+MIGRATIONS = folder("migrations")
 SCRIPTS = {
-    name: (DIRECTORY / f"{name}.sql").read_text(encoding="utf-8")
-    for name in ("storage", "functions", "views")
+    "storage": text_of("storage.sql"),
+    "functions": "\n".join(folder("functions")),
+    "views": text_of("views.sql"),
 }
 # No script can put these back, because they hold state.
 STATEFUL = {"migrations", "fingerprints", "queues", "dropped_queues", "messages", "receipts"}

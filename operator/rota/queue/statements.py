@@ -11,10 +11,19 @@ from psycopg.rows import tuple_row
 DIRECTORY = files("rota.queue") / "sql"
 
 
+def text_of(file: str) -> str:
+    return (DIRECTORY / file).read_text(encoding="utf-8")
+
+
+def folder(name: str) -> list[str]:
+    """The texts of its files, in the order of their names."""
+    names = sorted(file.name for file in (DIRECTORY / name).iterdir())
+    return [text_of(f"{name}/{each}") for each in names]
+
+
 def named(file: str) -> dict[str, str]:
     """The statements of a file, each under the `-- name:` line that comes before it."""
-    text = (DIRECTORY / file).read_text(encoding="utf-8")
-    _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
+    _, *parts = re.split(r"^-- name: (\w+)\n", text_of(file), flags=re.MULTILINE)
     return {name: body.strip() for name, body in zip(parts[::2], parts[1::2], strict=True)}
 
 

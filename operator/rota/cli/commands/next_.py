@@ -46,8 +46,9 @@ def next_(
     kubectl rota next '30 2 * * MON-FRI' --time-zone Europe/Berlin
     """
     from rota.cli import upcoming
+    from rota.cron import ScheduleError
     from rota.resources.base import rfc3339
-    from rota.schedule import Schedule, ScheduleError, check_zone
+    from rota.schedule import Schedule, check_zone
 
     try:
         if re.search(r"[\s@*]", subject):

@@ -3,9 +3,10 @@
 import re
 
 from rota.cli.cronjob.fields import Fields, present
+from rota.cron import ScheduleError
 from rota.resources.base import Json
 from rota.resources.job import JobSpec
-from rota.schedule import Schedule, ScheduleError
+from rota.schedule import Schedule
 
 # What Kubernetes does when the CronJob does not say.
 _BACKOFF_LIMIT, _FIRST_BACKOFF_SECONDS, _GRACE_SECONDS = 6, 10, 30

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+from rota.cron import ScheduleError
 from rota.ledger.records import JobRow
 from rota.resources.base import GROUP
 from rota.resources.job import Job
-from rota.schedule import Schedule, ScheduleError
+from rota.schedule import Schedule
 
 # The digests of the run keys that have succeeded. It outlasts the ledger, and backups keep it.
 SUCCEEDED_KEYS_ANNOTATION = f"{GROUP}/succeeded-run-keys"

@@ -4,12 +4,12 @@ from collections.abc import Container, Sequence
 from datetime import datetime
 
 from rota.controller.jobs.declaration import key_digest, schedule_of
+from rota.cron import ScheduleError
 from rota.kube.data import describe
 from rota.ledger.records import Declaration, Ending, JobRow, WantedImage
 from rota.resources.base import Key
 from rota.resources.conditions import Verdict
 from rota.resources.job import Job, JobStatus
-from rota.schedule import ScheduleError
 
 
 def status_of(job: Job, row: JobRow, verdict: Verdict, now: datetime) -> JobStatus:

@@ -1,0 +1,81 @@
+-- What only the operator calls.
+
+-- Enqueues JSON text from outside the database. A few bytes such as 1e100000 print as a hundred
+-- thousand digits, so the numbers are measured one by one before anything prints the whole.
+CREATE OR REPLACE FUNCTION mdb_queue._send(
+    queue text, texts text[], delay_seconds double precision, dedup_key text
+) RETURNS SETOF bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    payloads jsonb[] := '{}';
+    number   text;
+    digits   integer;
+    detail   text;
+BEGIN
+    PERFORM mdb_queue._check_list('payloads', texts, 100);
+    IF dedup_key IS NOT NULL AND cardinality(texts) <> 1 THEN
+        PERFORM mdb_queue._refuse('dedup_key goes with one payload, not ' || cardinality(texts));
+    END IF;
+
+    FOR place IN 1 .. cardinality(texts) LOOP
+        BEGIN
+            payloads[place] := texts[place]::jsonb;
+        EXCEPTION
+            WHEN statement_too_complex THEN
+                PERFORM mdb_queue._refuse(format('payload %s is nested too deeply', place));
+            WHEN data_exception THEN
+                GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+                PERFORM mdb_queue._refuse(format(
+                    'payload %s cannot be stored as jsonb: %s',
+                    place, left(coalesce(nullif(detail, ''), SQLERRM), 200)
+                ));
+        END;
+
+        CONTINUE WHEN texts[place] !~ '[0-9][eE][-+]?[0-9]{2}';
+        digits := 0;
+        FOR number IN
+            SELECT jsonb_path_query(payloads[place], 'strict $.** ? (@.type() == "number")')
+        LOOP
+            digits := digits + length(number);
+            IF digits > 262144 THEN
+                PERFORM mdb_queue._refuse(format(
+                    'payload %s, with its numbers written out, is over the limit of 256 KiB', place
+                ));
+            END IF;
+        END LOOP;
+    END LOOP;
+
+    IF dedup_key IS NULL THEN
+        RETURN QUERY SELECT * FROM mdb_queue.enqueue_batch(queue, payloads, delay_seconds);
+    ELSE
+        RETURN NEXT mdb_queue.enqueue(queue, payloads[1], delay_seconds, dedup_key);
+    END IF;
+END $$;
+
+-- Deletes some messages of dropped queues, and says whether there may be more. A dropped queue is
+-- remembered for a day, because an enqueue that was open at the time can still commit.
+CREATE OR REPLACE FUNCTION mdb_queue._sweep() RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+SET jit = off AS $$
+DECLARE
+    dropped mdb_queue.dropped_queues;
+    doomed  tid[];
+BEGIN
+    FOR dropped IN SELECT * FROM mdb_queue.dropped_queues LOOP
+        doomed := ARRAY(
+            SELECT ctid FROM mdb_queue.messages WHERE queue_id = dropped.id AND NOT exhausted
+            LIMIT 10000 FOR UPDATE SKIP LOCKED
+        ) || ARRAY(
+            SELECT ctid FROM mdb_queue.messages WHERE queue_id = dropped.id AND exhausted
+            LIMIT 10000 FOR UPDATE SKIP LOCKED
+        );
+        IF cardinality(doomed) > 0 THEN
+            DELETE FROM mdb_queue.messages WHERE ctid = ANY (doomed);
+            RETURN true;
+        ELSIF dropped.dropped_at < now() - interval '1 day' THEN
+            DELETE FROM mdb_queue.dropped_queues WHERE id = dropped.id;
+        END IF;
+    END LOOP;
+    RETURN false;
+END $$;
