@@ -1,5 +1,7 @@
 """What a run gets from its app service."""
 
+import pytest
+
 from tests.cluster.harness import eventually, setting
 from tests.cluster.system import node, on_node
 
@@ -82,7 +84,8 @@ def test_its_limit_bounds_the_sum_of_its_runs_and_its_request_weighs_them(ns):
     eventually(one_is_killed)
 
 
-def test_from_follows_a_deployment_through_its_releases_and_onto_its_node(ns):
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet"])
+def test_from_follows_a_workload_through_its_releases_and_onto_its_node(ns, kind):
     def release(version):
         app = container(
             "app",
@@ -100,15 +103,13 @@ def test_from_follows_a_deployment_through_its_releases_and_onto_its_node(ns):
         }
         labels = {"app": "shop"}
         template = {"metadata": {"labels": labels}, "spec": pod}
-        ns.put(
-            "Deployment", "shop", spec={"selector": {"matchLabels": labels}, "template": template}
-        )
+        ns.put(kind, "shop", spec={"selector": {"matchLabels": labels}, "template": template})
 
     ns.put("ServiceAccount", "shop")
     ns.put("ConfigMap", "settings", data={"colour": "blue"})
     release("v1")
     eventually(lambda: ns.list("Pod", "app=shop"))
-    ns.app_service(**{"from": {"kind": "Deployment", "name": "shop"}})
+    ns.app_service(**{"from": {"kind": kind, "name": "shop"}})
     ns.put("Job", "task", spec={"command": ["sh", "-c", "echo $RELEASE `id -u` `cat /settings/*`"]})
     status = ns.ended(ns.run("task"))
     assert (status["logTail"], status["node"]) == ("v1 1234 blue", node("second"))
@@ -117,7 +118,7 @@ def test_from_follows_a_deployment_through_its_releases_and_onto_its_node(ns):
 
     release("v2")
     eventually(lambda: ns.output("task") == "v2 1234 blue")
-    ns.delete("Deployment", "shop")
+    ns.delete(kind, "shop")
     ns.holds("AppService", "default", "Stalled", "WorkloadNotFound")
 
 

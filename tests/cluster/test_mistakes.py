@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cluster.harness import ApiError, eventually, shell
+from tests.cluster.system import ledger
 
 SECRET = {"database": {"secretRef": {"name": "db"}}}
 BOUNDS = [
@@ -132,3 +133,15 @@ def test_under_tight_quotas_jobs_run_and_a_refused_role_is_shown(ns):
     ns.job("reads", envFrom=[{"secretRef": {"name": "any"}}])
     assert "exceeded quota" in ns.holds("Job", "reads", "Stalled", "RoleForbidden")["message"]
     assert ns.output("fits") == "fits"
+
+
+def test_a_run_whose_invocation_a_quota_refuses_is_in_the_history_and_is_let_go(ns):
+    ns.put("ResourceQuota", "none", spec={"hard": {"count/invocations.rota.dev": "0"}})
+    eventually(lambda: ns.get("ResourceQuota", "none")["status"].get("used"))
+    ns.job("unseen", "echo ran", runKey="v1")
+    ns.status("unseen", "Job", lastResult="Succeeded")
+    (record,) = ns.history("unseen")
+    assert ns.log(record["name"]) == "ran\n"
+    assert ns.list("Invocation") == []
+    owed = f"SELECT count(publish_at) FROM rota.invocations WHERE namespace = '{ns.name}'"
+    eventually(lambda: ledger(owed) == "0")

@@ -1,8 +1,11 @@
 """The cap holds through a partition, and an attempt is given up only when it must be over."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.cluster.faults import cut_off, out_of_service, powered_off
+from tests.cluster.harness import eventually, shell
 from tests.cluster.system import SYSTEM, assert_cleans_up, node
 
 pytestmark = pytest.mark.disruptive
@@ -52,3 +55,21 @@ def test_a_node_that_an_administrator_gives_up_has_its_runs_retried_elsewhere(ns
         assert ns.log(name, "attempt=1").endswith("\n50\n")
     stage.cue(name)
     assert ns.ended(name)["exitCode"] == 7
+
+
+def test_kubectl_drain_waits_for_a_run_while_new_ones_go_elsewhere(ns, stage):
+    second = node("second")
+    name = stage.begin()
+    ns.job("where")
+    drain = ("kubectl", "drain", second, "--pod-selector=rota.dev/role=host")
+    try:
+        with ThreadPoolExecutor() as background:
+            draining = background.submit(shell, *drain, "--delete-emptydir-data")
+            eventually(lambda: any("deletionTimestamp" in p["metadata"] for p in ns.host_pods()))
+            assert ns.ended(ns.run("where"))["node"] == node("first")
+            assert not draining.done()
+            stage.cue(name)
+            draining.result()
+    finally:
+        SYSTEM.patch("Node", second, spec={"unschedulable": None})
+    stage.assert_unharmed(name)

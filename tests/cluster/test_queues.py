@@ -143,11 +143,13 @@ def test_a_database_that_refuses_or_hangs_shows_in_status_and_delays_nothing(ns,
     for name, host in {"hangs": address, "refuses": "demo-db.default"}.items():
         ns.put("Secret", name, stringData={"uri": f"postgresql://app:{password}@{host}/app"})
         queue(ns, name, secret=name)
+    ns.job("ticks", schedule="* * * * *", queueTrigger={"queue": "hangs"})
 
     ready_queue(ns, "sound")
     assert "password authentication failed" in problem(ns, "refuses", "DatabaseUnreachable")
     assert problem(ns, "hangs", "DatabaseUnreachable")
     enqueue(database, "sound")
     ns.status("sound", "Queue", ready=1)
+    ns.status("ticks", "Job", lastResult="Succeeded")
     shown = json.dumps(ns.list("Queue"))
     assert password not in shown and urlsplit(setting("DATABASE_URL")).password not in shown

@@ -61,14 +61,18 @@ class Cache(Generic[R]):
             self.drop(key, old.metadata.uid)
         return body
 
-    async def reload(self) -> None:
+    async def reload(self, exact: bool) -> None:
         """kopf says nothing of objects that were deleted while its watch was broken."""
         unseen = dict(self.items)
-        async for body in self._kube.each(self._api):
+        listing = self._kube.each if exact else self._kube.each_cached
+        async for body in listing(self._api):
             unseen.pop(key_of(body), None)
             await self.put(body)
         for key, old in unseen.items():
-            self.drop(key, old.metadata.uid)
+            if exact:
+                self.drop(key, old.metadata.uid)
+            elif key in self.items:  # it may only be newer than the listing
+                await self.refresh(key)
 
     async def _refuse(self, body: Json, metadata: Metadata, verdict: Verdict) -> None:
         """For the few mistakes that the CRD cannot catch. The last good spec stays in force."""

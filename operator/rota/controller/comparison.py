@@ -1,4 +1,8 @@
-"""Compares the cluster with the ledger in full, because watch events are only hints."""
+"""Compares the cluster with the ledger in full, because watch events are only hints.
+
+Listings come from the API server's cache, and whatever they lack is asked for before it counts as
+gone. Only a recovery needs them `exact`.
+"""
 
 import asyncio
 import logging
@@ -22,6 +26,7 @@ log = logging.getLogger(__name__)
 PERIOD_SECONDS = 60
 # App services whose objects have not changed take turns, so that thousands cost little when idle.
 UNCHANGED_PER_PASS = 50
+DECLARED_AT_ONCE = 4
 
 
 class Comparison:
@@ -43,7 +48,7 @@ class Comparison:
         self._turn = 0
 
     async def compare(self) -> float:
-        app_services = await self._load()
+        app_services = await self._load(exact=False)
         before, self._compared = self._compared, self._versions
         self._turn += 1
         turns = math.ceil(len(app_services) / UNCHANGED_PER_PASS)
@@ -52,22 +57,21 @@ class Comparison:
                 self._app_services.queue.add(key)
             else:
                 self._jobs.queue.add(key)
-        for key in await self._differing_invocations(unfinished_too=False):
+        for key in await self._differing_invocations(exact=False):
             self._invocations.queue.add(key)
         # At half past each minute, which is as far from any tick as can be.
         return PERIOD_SECONDS - (time.time() + PERIOD_SECONDS / 2) % PERIOD_SECONDS
 
-    async def declare_jobs(self) -> list[Key]:
+    async def declare_jobs(self, exact: bool = False) -> list[Key]:
         """Brings the ledger's Jobs up to date, so that none fires by a spec that has changed."""
-        app_services = await self._load()
-        for app_service in app_services:
-            await self._jobs.declare(app_service)
+        app_services = await self._load(exact)
+        await self._declare(app_services)
         return app_services
 
     async def recover(self) -> None:
         """Tells a ledger that may have lost commits all that the cluster has seen happen."""
-        app_services = await self.declare_jobs()
-        for key in await self._differing_invocations(unfinished_too=True):
+        app_services = await self.declare_jobs(exact=True)
+        for key in await self._differing_invocations(exact=True):
             if body := await self._kube.get(apis.INVOCATIONS, key):
                 try:
                     invocation = Invocation.model_validate(body)
@@ -75,29 +79,40 @@ class Comparison:
                 except (ValidationError, DataError, IntegrityError):
                     # One bad object must not stop every Job.
                     log.exception("cannot recover Invocation %s", key)
+        await self._declare(app_services)  # again, to pass the ticks just learnt of
         for app_service in app_services:
-            await self._jobs.declare(app_service)  # again, to pass the ticks just learnt of
             self._app_services.queue.add(app_service)
         await asyncio.gather(*map(self._app_services.queue.flush, app_services))
 
-    async def _load(self) -> list[Key]:
+    async def _declare(self, app_services: list[Key]) -> None:
+        for start in range(0, len(app_services), DECLARED_AT_ONCE):
+            some = app_services[start : start + DECLARED_AT_ONCE]
+            await asyncio.gather(*map(self._jobs.declare, some))
+
+    async def _load(self, exact: bool) -> list[Key]:
         """Returns every app service that the cluster or the ledger knows of."""
-        await self._jobs.cache.reload()
+        await self._jobs.cache.reload(exact)
         self._versions = await self._app_services.in_cluster()
         known = {*self._jobs.app_services(), *await self._ledger.app_services()}
         return sorted(known | self._versions.keys())
 
-    async def _differing_invocations(self, unfinished_too: bool) -> list[Key]:
-        """Deals with objects that have gone, and returns those to look at, oldest first."""
+    async def _differing_invocations(self, exact: bool) -> list[Key]:
+        """Deals with objects that have gone, and returns those to look at, oldest first.
+
+        In a recovery those include all that the ledger has as unfinished.
+        """
         # The ledger is read first, so an object that it knows and the listing lacks has gone.
         linked = {each.uid: each for each in await self._ledger.objects()}
         differing = []
-        async for body in self._kube.each(apis.INVOCATIONS, metadata_only=True):
+        listing = self._kube.each if exact else self._kube.each_cached
+        async for body in listing(apis.INVOCATIONS, metadata_only=True):
             metadata = body["metadata"]
             known = linked.pop(metadata["uid"], None)
             current = known and known.generation == metadata["generation"]
-            if not known or not current or (unfinished_too and not known.finished):
+            if not known or not current or (exact and not known.finished):
                 differing.append((metadata["creationTimestamp"], key_of(body)))
         for gone in linked.values():
-            await self._ledger.remove_object(gone.key, gone.uid, seen=False)
+            found = None if exact else await self._kube.get(apis.INVOCATIONS, gone.key)
+            if found is None or found["metadata"]["uid"] != gone.uid:
+                await self._ledger.remove_object(gone.key, gone.uid, seen=False)
         return [key for _, key in sorted(differing)]

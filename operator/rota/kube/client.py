@@ -3,7 +3,6 @@
 Its typed classes, such as CoreV1Api, would cost about 70 MiB on every node.
 """
 
-import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,6 +10,7 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 import aiohttp
+import ijson
 from kubernetes.aio.client import ApiClient, Configuration
 from kubernetes.aio.config import load_incluster_config
 
@@ -19,8 +19,10 @@ from rota.kube.apis import Api
 from rota.loops import UnavailableError
 from rota.resources.base import Json, Key
 
-TIMEOUT_SECONDS = 20
 PAGE = 500
+_BRIEF = aiohttp.ClientTimeout(total=20)
+_WHILE_IT_FLOWS = aiohttp.ClientTimeout(connect=20, sock_read=60)
+_WHOLE = "application/json"
 _METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
 
@@ -72,8 +74,9 @@ class Kube:
     async def each(
         self, api: Api, namespace: str | None = None, labels: str = "", metadata_only: bool = False
     ) -> AsyncIterator[Json]:
+        """As they are now, a page at a time."""
         query = {"limit": str(PAGE), "labelSelector": labels}
-        accept = _METADATA_ONLY if metadata_only else "application/json"
+        accept = _METADATA_ONLY if metadata_only else _WHOLE
         while True:
             page = await self._send("GET", api.collection(namespace), query=query, accept=accept)
             for item in page["items"] or ():
@@ -81,6 +84,20 @@ class Kube:
             if not (token := page["metadata"].get("continue")):
                 return
             query["continue"] = token
+
+    async def each_cached(
+        self, api: Api, labels: str = "", metadata_only: bool = False
+    ) -> AsyncIterator[Json]:
+        """As the API server's cache has them, which may be behind, just as a watch may.
+
+        That spares etcd and the server most of the work. It has no pages, so it is streamed.
+        """
+        query = {"resourceVersion": "0", "labelSelector": labels}
+        headers = {"Accept": _METADATA_ONLY if metadata_only else _WHOLE}
+        path = api.collection(None)
+        async with self._ask("GET", path, query, headers, None, _WHILE_IT_FLOWS) as response:
+            async for item in ijson.items(response.content, "items.item", use_float=True):
+                yield item
 
     async def create(self, api: Api, body: Json) -> Json:
         return await self._send("POST", api.collection(body["metadata"]["namespace"]), body)
@@ -136,28 +153,46 @@ class Kube:
         body: object = None,
         media: str = "json",
         query: dict[str, str] | None = None,
-        accept: str = "application/json",
+        accept: str = _WHOLE,
     ) -> Json:
-        configuration = self._client.configuration
         if method in ("POST", "PATCH"):
             query = {"fieldManager": self._manager, **(query or {})}
-        headers = {
-            "Accept": accept,
-            "Content-Type": f"application/{media}",
-            "User-Agent": self._manager,
-            "Authorization": await configuration.get_api_key_with_prefix("BearerToken") or "",
-        }
-        url = f"{self.server}{path}?{urlencode(query or {})}"
-        try:
-            async with asyncio.timeout(TIMEOUT_SECONDS):
-                response = await self._client.call_api(method, url, headers, body)
-                content = await response.response.read()
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise UnavailableError(f"the API server did not answer: {error}") from None
-        if is_outage(response.status, content):
-            raise UnavailableError(f"the API server answered {response.status}: {content[:500]!r}")
-        if response.status >= 400:
-            is_status = response.response.content_type == "application/json"
-            raise RefusedError(json.loads(content) if is_status else {"code": response.status})
-        answer: Json = json.loads(content)
+        headers = {"Accept": accept, "Content-Type": f"application/{media}"}
+        async with self._ask(method, path, query or {}, headers, body, _BRIEF) as response:
+            answer: Json = json.loads(await response.read())
         return answer
+
+    @asynccontextmanager
+    async def _ask(
+        self,
+        method: str,
+        path: str,
+        query: dict[str, str],
+        headers: dict[str, str],
+        body: object,
+        patience: aiohttp.ClientTimeout,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Gives a successful answer, whose body has yet to be read."""
+        token = await self._client.configuration.get_api_key_with_prefix("BearerToken")
+        headers = headers | {
+            "Authorization": token or "",
+            "User-Agent": self._manager,
+            "Accept-Encoding": "identity",  # within a cluster, gzip costs more than it saves
+        }
+        url = f"{self.server}{path}?{urlencode(query)}"
+        try:
+            answer = await self._client.call_api(method, url, headers, body, None, patience)
+            async with answer.response as response:
+                if response.status >= HTTPStatus.BAD_REQUEST:
+                    raise _error_for(response, await response.read())
+                yield response
+        except (aiohttp.ClientError, TimeoutError, ijson.IncompleteJSONError) as error:
+            why = str(error) or "it took too long"
+            raise UnavailableError(f"the API server did not answer: {why}") from None
+
+
+def _error_for(response: aiohttp.ClientResponse, content: bytes) -> Exception:
+    if is_outage(response.status, content):
+        return UnavailableError(f"the API server answered {response.status}: {content[:500]!r}")
+    is_status = response.content_type == "application/json"
+    return RefusedError(json.loads(content) if is_status else {"code": response.status})

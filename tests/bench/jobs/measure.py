@@ -4,7 +4,6 @@ import math
 import platform
 import time
 from contextlib import contextmanager
-from datetime import datetime
 
 from tests.cluster.harness import Namespace, eventually
 from tests.cluster.system import node, on_node
@@ -24,10 +23,6 @@ def namespace():
 
 def pinned(ns, name="default", **spec):
     ns.app_service(name, nodeSelector={"rota.dev/test-node": "second"}, **spec)
-
-
-def epoch(text):
-    return datetime.fromisoformat(text).timestamp()
 
 
 def sleep_until(instant):

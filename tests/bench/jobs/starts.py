@@ -3,16 +3,18 @@
 import json
 import time
 from datetime import UTC, datetime
+from functools import partial
+from itertools import count, islice
 from statistics import median
 
 from tests.bench.jobs.floor import floor
 from tests.bench.jobs.measure import (
     STAMP,
     compare,
-    epoch,
     namespace,
     p99,
     pinned,
+    show,
     sleep_until,
 )
 from tests.cluster.harness import eventually, request, send, setting
@@ -22,6 +24,8 @@ JOBS = [f"job-{number}" for number in range(100)]
 SAMPLES = 20
 # Time for all that follows one run to end before the next.
 GAP = 2
+MINUTES = 5
+FLOOR_LEAD = 12
 
 
 def run():
@@ -38,13 +42,14 @@ def run():
             for case, script in {"a 1 s job": f"sleep 1; {STAMP}", "an instant job": STAMP}.items():
                 waits, patches = exits(ns, script)
                 compare(f"Exit to final status, {case}", median(waits), patch=median(patches))
-            asked, printed = launch(len(JOBS), 0)
-            burst = one_minute(ns)
+            bursts, bare = minutes(ns, launch)
     with namespace() as ns:
         peer = median([cronjobs(ns, [f"single-{n}"]) for n in range(3)])
         compare("One tick to first output, beside CronJob", median(ticks), CronJob=peer)
-        peers = {"floor": max(printed) - asked[0], "CronJob": cronjobs(ns, JOBS)}
-        compare("Last of 100 Jobs on one minute", burst, **peers)
+        peers = {"floor": median(bare), "CronJob": cronjobs(ns, JOBS)}
+        compare(f"Last of 100 Jobs on one minute, median of {MINUTES}", median(bursts), **peers)
+        rounds = (f"{a:.2f}/{b:.2f}" for a, b in zip(bursts, bare, strict=True))
+        show("Each minute, over its floor", "", " ".join(rounds))
 
 
 def declare(ns, schedule):
@@ -54,18 +59,29 @@ def declare(ns, schedule):
         ns.holds("Job", name, "Ready")
 
 
-def delays(ns):
-    statuses = [ns.ended(ns.history(name)[-1]["name"]) for name in JOBS]
-    return [float(each["logTail"]) - epoch(each["scheduledFor"]) for each in statuses]
+def delays(ns, ticks):
+    """Of the runs of these ticks, which must be one for each Job."""
+    found = ledger(f"""
+        SELECT log_tail::float - extract(epoch FROM scheduled_for)
+        FROM rota.invocations i JOIN rota.attempts ON invocation = id
+        WHERE i.namespace = '{ns.name}' AND trigger = 'Schedule' AND phase = 'Succeeded'
+          AND extract(epoch FROM scheduled_for) = ANY (ARRAY{ticks})""").split()
+    assert len(found) == len(JOBS), f"{len(found)} of {len(JOBS)} runs have succeeded"
+    return [float(each) for each in found]
 
 
 def single_ticks(ns):
-    """Real ticks are a minute apart, so these are moved in the ledger, to one every GAP."""
-    first = int(time.time()) + 10
-    ledger(f"""UPDATE rota.jobs SET next_tick = to_timestamp({first} + {GAP} * substr(name, 5)::int)
-               WHERE namespace = '{ns.name}' AND name LIKE 'job-%'""")
-    sleep_until(first + GAP * len(JOBS))
-    return delays(ns)
+    """Real ticks are a minute apart, so these are moved in the ledger, to one every GAP.
+
+    Like real ones, they keep clear of the full comparison at half past the minute.
+    """
+    seconds = count(int(time.time()) + 10, GAP)
+    ticks = list(islice((each for each in seconds if not 29 <= each % 60 < 35), len(JOBS)))
+    ledger(f"""
+        UPDATE rota.jobs SET next_tick = to_timestamp((ARRAY{ticks})[substr(name, 5)::int + 1])
+        WHERE namespace = '{ns.name}' AND name LIKE 'job-%'""")
+    sleep_until(ticks[-1] + GAP)
+    return eventually(lambda: delays(ns, ticks))
 
 
 def on_demand(ns):
@@ -102,21 +118,28 @@ def exits(ns, script):
 
 
 def a_minute_after(seconds):
-    tick = (int(time.time() + seconds) // 60 + 1) * 60
-    return tick, f"{datetime.fromtimestamp(tick, UTC):%-M %-H} * * *"
+    return (int(time.time() + seconds) // 60 + 1) * 60
 
 
-def one_minute(ns):
-    tick, schedule = a_minute_after(50)
-    declare(ns, schedule)
-    assert time.time() < tick - 5, "the Jobs were not ready in time"
-    sleep_until(tick + 20)
-    return max(delays(ns))
+def minutes(ns, launch):
+    """Real ticks of all the Jobs, each with the floor just before it, when all is quiet again."""
+    first = a_minute_after(60)
+    ticks = range(first, first + 60 * MINUTES, 60)
+    declare(ns, f"{','.join(str(tick // 60 % 60) for tick in ticks)} * * * *")
+    bare = []
+    for tick in ticks:
+        assert time.time() < tick - FLOOR_LEAD, "the Jobs were not ready in time"
+        sleep_until(tick - FLOOR_LEAD)
+        asked, printed = launch(len(JOBS), 0)
+        bare.append(max(printed) - asked[0])
+    sleep_until(ticks[-1] + 20)
+    return [max(eventually(partial(delays, ns, [tick]))) for tick in ticks], bare
 
 
 def cronjobs(ns, names):
     """The delay of the last. Their pods may use both nodes, which share this machine's cores."""
-    tick, schedule = a_minute_after(5 + len(names) / 4)
+    tick = a_minute_after(5 + len(names) / 4)
+    schedule = f"{datetime.fromtimestamp(tick, UTC):%-M %-H} * * *"
     container = {"name": "job", "image": setting("TEST_IMAGE"), "command": ["sh", "-c", STAMP]}
     pod = {"restartPolicy": "Never", "containers": [container]}
     template = {"metadata": {"labels": {"tick": str(tick)}}, "spec": pod}

@@ -61,10 +61,10 @@ class AppServiceReconciler:
     async def in_cluster(self) -> dict[Key, set[str]]:
         """Each app service that has objects, with their versions."""
         versions = defaultdict(set)
-        async for body in self._kube.each(apis.APP_SERVICES, metadata_only=True):
+        async for body in self._kube.each_cached(apis.APP_SERVICES, metadata_only=True):
             versions[key_of(body)].add(body["metadata"]["resourceVersion"])
         for api in (apis.DEPLOYMENTS, apis.PODS, apis.ROLES):
-            async for body in self._kube.each(
+            async for body in self._kube.each_cached(
                 api, labels=template.APP_SERVICE_LABEL, metadata_only=True
             ):
                 versions[template.app_service_of(body)].add(body["metadata"]["resourceVersion"])

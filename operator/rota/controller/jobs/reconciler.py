@@ -1,6 +1,5 @@
 """Reconciles Jobs, all of one app service at a time, since they share its limit and its fate."""
 
-import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
@@ -8,8 +7,7 @@ from datetime import UTC, datetime
 
 from rota.controller.cache import Cache
 from rota.controller.jobs import declaration
-from rota.controller.jobs.status import judge, status_of, summary
-from rota.controller.status import update_status, warn
+from rota.controller.jobs.presenter import Presenter
 from rota.controller.workqueue import WorkQueue
 from rota.kube import apis
 from rota.kube.client import Kube
@@ -39,10 +37,10 @@ class JobReconciler:
         self._kube = kube
         self._limit = limit
         self._app_services = app_services
-        self._queues = queues
         self._also_changed = changed
         self._declared = declared
         self.cache = Cache(kube, apis.JOBS, Job, self._changed)
+        self._presenter = Presenter(ledger, kube, self.cache, limit, queues)
         self.queue = WorkQueue("the Jobs of", self._reconcile)
         self._members: dict[Key, set[Key]] = defaultdict(set)
         self._deleted: dict[Key, set[tuple[Key, str]]] = defaultdict(set)
@@ -144,7 +142,7 @@ class JobReconciler:
         await self.declare(app_service)
         await self._settle(app_service)
         release_wait = await self._fire_run_keys(app_service)
-        written = await self._show(app_service)
+        written = await self._presenter.show(app_service, *await self._read(app_service))
         for key, uid in await self._ledger.surplus(app_service):
             await self._kube.delete(apis.INVOCATIONS, key, uid)
             await self._ledger.remove_object(key, uid, seen=True)
@@ -164,39 +162,3 @@ class JobReconciler:
                 else:
                     await self._ledger.fire_for_key(job, digest, declaration.remembered_keys(job))
         return wait
-
-    async def _show(self, app_service: Key) -> bool:
-        jobs, rows = await self._read(app_service)
-        app = (await self._ledger.app_service(app_service)).declared
-        images = await self._ledger.review_images(app_service)
-
-        async def show(job: Job) -> bool:
-            row = rows.get(job.key.name)
-            if not row or (row.uid, row.generation) != (job.metadata.uid, job.metadata.generation):
-                return True  # the change that is on its way brings another pass
-            if await self._remember_keys(job, row):
-                return False
-            verdict = judge(job, row, app, images, self._limit, self._queues)
-            if row.last_end and row.last_end.name != job.status.last_invocation:
-                await self._warn(job, row)
-            return await update_status(
-                self._kube, job, status_of(job, row, verdict, datetime.now(UTC))
-            )
-
-        return all(await asyncio.gather(*map(show, jobs)))
-
-    async def _remember_keys(self, job: Job, row: JobRow) -> bool:
-        remembered = declaration.remembered_keys(job)
-        known = [key for key in remembered if key not in row.succeeded_keys] + row.succeeded_keys
-        keys = known[-declaration.REMEMBERED_KEYS :]
-        if set(keys) <= set(remembered) or row.fired_key is None:
-            return False
-        annotations = {declaration.SUCCEEDED_KEYS_ANNOTATION: ",".join(keys)}
-        patch = {"metadata": {"uid": job.metadata.uid, "annotations": annotations}}
-        await self.cache.put(await self._kube.merge(apis.JOBS, job.key, patch))
-        return True
-
-    async def _warn(self, job: Job, row: JobRow) -> None:
-        for ending in (row.last_end, row.last_run):
-            if ending and ending.finished_at and ending.phase in ("Failed", "Skipped"):
-                await warn(self._kube, job, ending.phase, summary(ending), ending.finished_at)

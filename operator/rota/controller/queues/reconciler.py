@@ -49,7 +49,7 @@ class QueueReconciler:
             await self.cache.put(body)
 
     async def compare(self) -> float:
-        await self.cache.reload()
+        await self.cache.reload(exact=True)
         return 60
 
     def job_changed(self, old: Job | None, new: Job | None) -> None:
