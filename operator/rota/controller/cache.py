@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from rota.kube.apis import Api
 from rota.kube.client import Kube
-from rota.resources.base import Json, Key, Metadata, Resource, Status, key_of
+from rota.resources.base import Json, Key, Metadata, Resource, Status, is_observed, key_of
 from rota.resources.conditions import Verdict
 
 R = TypeVar("R", bound=Resource)
@@ -76,7 +76,7 @@ class Cache(Generic[R]):
 
     async def _refuse(self, body: Json, metadata: Metadata, verdict: Verdict) -> None:
         """For the few mistakes that the CRD cannot catch. The last good spec stays in force."""
-        if body["status"]["observedGeneration"] != metadata.generation:
+        if not is_observed(body):
             conditions = verdict.conditions(datetime.now(UTC))
             status = Status(observed_generation=metadata.generation, conditions=conditions)
             await self._kube.write_status(

@@ -13,7 +13,7 @@ import kopf
 
 from rota.controller.appservices.template import APP_SERVICE_LABEL, ROLE_LABEL, app_service_of
 from rota.controller.operator import Operator
-from rota.resources.base import API_VERSION, Json, key_of
+from rota.resources.base import API_VERSION, Json, is_observed, key_of
 
 Handler = Callable[[Json, bool], Awaitable[None]]
 
@@ -70,7 +70,7 @@ def registry(operator: Operator, server: str) -> kopf.OperatorRegistry:
 
     @on(API_VERSION, "appservices")
     async def app_service(body: Json, deleted: bool) -> None:
-        if deleted or body["status"]["observedGeneration"] != body["metadata"]["generation"]:
+        if deleted or not is_observed(body):
             operator.app_services.queue.add(key_of(body))
 
     @on("v1", "pods")

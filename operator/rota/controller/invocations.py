@@ -10,7 +10,7 @@ from rota.kube import apis
 from rota.kube.client import Kube
 from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import Sighting
-from rota.resources.base import Json, Key, key_of
+from rota.resources.base import Json, Key, is_observed, key_of
 from rota.resources.conditions import Verdict
 from rota.resources.invocation import (
     JOB_LABEL,
@@ -54,12 +54,8 @@ def _record_of(invocation: Invocation) -> str | None:
 
 def is_echo(body: Json) -> bool:
     """Whether the object shows only what the ledger already knows."""
-    metadata, status = body["metadata"], body["status"]
-    return (
-        "revision" in status
-        and status["observedGeneration"] == metadata["generation"]
-        and RECORD_ANNOTATION in metadata.get("annotations", {})
-    )
+    recorded = RECORD_ANNOTATION in body["metadata"].get("annotations", {})
+    return recorded and "revision" in body["status"] and is_observed(body)
 
 
 class InvocationReconciler:
@@ -101,6 +97,8 @@ class InvocationReconciler:
             if invocation.spec.cancel:  # nothing may hold that up
                 job = self._jobs.get(invocation.job)
             else:
+                if _record_of(invocation) is None:
+                    await self._jobs.catch_up(invocation.job)
                 job = await self._jobs.current(invocation.job)
             if record := await self.observe(invocation, job):
                 self._stop_waiting(invocation)

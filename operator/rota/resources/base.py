@@ -72,6 +72,11 @@ def key_of(body: Json) -> Key:
     return Key(body["metadata"]["namespace"], body["metadata"]["name"])
 
 
+def is_observed(body: Json) -> bool:
+    """Whether its status is about its present spec."""
+    return bool(body["status"]["observedGeneration"] == body["metadata"]["generation"])
+
+
 class Metadata(Model):
     name: str
     namespace: str

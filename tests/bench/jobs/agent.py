@@ -10,13 +10,18 @@ IDLE_SECONDS = 60
 FLOOD = "for n in $(seq 64); do yes $(printf %099d 0) | head -c 16777216; usleep 300000; done"
 
 
+def agent():
+    (only,) = usage("second", "rota.agent")
+    return only
+
+
 def measure(ns):
     """The median delay of ten runs, and the most memory that the agent had meanwhile."""
     samples = []
     for _ in range(10):
         name, accepted = ns.run("other"), time.time()
         time.sleep(2)
-        samples.append((name, accepted, usage("second", "rota.agent")[0][0]))
+        samples.append((name, accepted, agent().memory))
     delay = median([float(ns.ended(name)["logTail"]) - at for name, at, _ in samples])
     return delay, max(memory for *_, memory in samples)
 
@@ -27,17 +32,19 @@ def run():
         ns.job("other", STAMP)
         ns.job("flood", FLOOD)
         ns.output("other")
-        ((_, before),) = usage("second", "rota.agent")
+        before = agent()
         time.sleep(IDLE_SECONDS)
-        ((memory, after),) = usage("second", "rota.agent")
+        memory, _, cpu = agent()
         show(
-            "An idle agent", f"{memory:.0f} MiB", f"{(after - before) / IDLE_SECONDS:.2%} of a core"
+            "An idle agent",
+            f"{memory:.0f} MiB",
+            f"{(cpu - before.cpu) / IDLE_SECONDS:.2%} of a core",
         )
 
         quiet, _ = measure(ns)
         ns.status(flood := ns.run("flood"), phase="Running")
         delay, peak = measure(ns)
         assert ns.ended(flood)["phase"] == "Succeeded"
-        peak = max(peak, usage("second", "rota.agent")[0][0])
+        peak = max(peak, agent().memory)
         show("The agent while a job prints 1 GiB", f"{peak:.0f} MiB", f"{peak / memory:.2f}x idle")
         compare("Other runs' start meanwhile", delay, quiet=quiet)

@@ -17,7 +17,7 @@ from tests.cluster.system import SYSTEM, await_healthy, job_key, ledger, pods, s
 
 COUNTS = [int(each) for each in os.environ.get("BENCH_JOBS", "0 1000 10000").split()]
 PER_APP_SERVICE = 20
-IDLE_SECONDS = 65  # it takes in a full comparison
+IDLE_SECONDS = 60  # it takes in a full comparison
 WRITES = re.compile(
     r'^apiserver_request_total{.*group="(?:rota.dev|apps|rbac[^"]*)".*'
     r'verb="(?:APPLY|PATCH|POST|PUT|DELETE)".*} (\S+)$',
@@ -53,20 +53,26 @@ def declare(ns, numbers):
     ns.holds("Job", "model", "Stalled", "NoReplicas")
     model = b64decode(store("range", {"key": job_key(ns, "model")})["kvs"][0]["value"]).decode()
     ns.delete("Job", "model")
-    for group in dict.fromkeys(map(group_of, numbers)):
-        ns.app_service(group, replicas=0)
-    await_idle()
     with down("operator"):
+        for group in dict.fromkeys(map(group_of, numbers)):
+            ns.app_service(group, replicas=0)
         copy_jobs(ns, model, numbers)
     declared = f"SELECT count(*) FROM rota.jobs WHERE namespace = '{ns.name}'"
     eventually(lambda: int(ledger(declared)) == numbers.stop, timeout=3600)
     await_idle()
 
 
+def erase(ns):
+    """Behind the API server's back too. The namespace would take half an hour to empty."""
+    for kind in ("rota.dev/jobs", "rota.dev/appservices", "deployments", "replicasets"):
+        prefix = f"/registry/{kind}/{ns.name}".encode()
+        store("deleterange", {"key": prefix + b"/", "rangeEnd": prefix + b"0"})
+
+
 def await_idle():
     def is_idle():
         before = writes()
-        time.sleep(10)
+        time.sleep(15)
         return writes() == before
 
     eventually(is_idle, timeout=3600)
@@ -100,9 +106,12 @@ def run():
             seconds = start_up_seconds()
             await_healthy()
             await_idle()
-            before = writes()
+            before, used = writes(), usage("first", "rota.controller")
             time.sleep(IDLE_SECONDS)
             requests, transactions = (b - a for a, b in zip(before, writes(), strict=True))
-            memory = max(each for each, _ in usage("first", "rota.controller"))
-            idle = f"idle: {requests} API writes, {transactions} ledger writes"
+            replicas = zip(used, usage("first", "rota.controller"), strict=True)
+            cpu = max(after.cpu - before.cpu for before, after in replicas) / IDLE_SECONDS
+            memory = max(each.peak for each in usage("first", "rota.controller"))
+            idle = f"idle: {requests} API writes, {transactions} ledger writes, {cpu:.1%} CPU"
             show(f"{count} Jobs declared", f"{memory:.0f} MiB", f"start-up {seconds:.1f} s; {idle}")
+        erase(ns)

@@ -2,8 +2,10 @@
 
 import math
 import platform
+import re
 import time
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from tests.cluster.harness import Namespace, eventually
 from tests.cluster.system import node, on_node
@@ -42,9 +44,20 @@ def compare(case, seconds, **peers):
     show(case, f"{seconds:.3f} s", ", ".join(ratios))
 
 
+class Usage(NamedTuple):
+    memory: float
+    peak: float
+    """Both are resident MiB."""
+    cpu: float
+    """Seconds so far, its children's included."""
+
+
 def usage(place, module):
-    """Resident MiB and CPU seconds so far, for each process of that program on a node."""
-    script = f"for p in $(pgrep -fx 'python -m {module}'); do cat /proc/$p/stat; done"
-    rows = [line.split() for line in on_node(node(place), script).splitlines()]
-    page = int(on_node(node(place), "getconf PAGESIZE"))
-    return [(int(row[23]) * page / 2**20, sum(map(int, row[13:17])) / 100) for row in rows]
+    """For each process of that program on a node."""
+
+    def of(pid):
+        status, stat = (on_node(node(place), f"cat /proc/{pid}/{f}") for f in ("status", "stat"))
+        mebibytes = (int(re.search(rf"Vm{f}:\s+(\d+)", status)[1]) / 1024 for f in ("RSS", "HWM"))
+        return Usage(*mebibytes, sum(map(int, stat.split()[13:17])) / 100)
+
+    return [of(pid) for pid in on_node(node(place), f"pgrep -fx 'python -m {module}'").split()]

@@ -1,5 +1,6 @@
 """Reconciles Jobs, all of one app service at a time, since they share its limit and its fate."""
 
+import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
@@ -14,7 +15,7 @@ from rota.kube.client import Kube
 from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import JobRow
 from rota.loops import UnavailableError
-from rota.resources.base import Json, Key, key_of
+from rota.resources.base import Json, Key, is_observed, key_of
 from rota.resources.job import Job
 
 # The rest of a release, its AppService above all, has this long to arrive before a keyed run.
@@ -68,6 +69,16 @@ class JobReconciler:
         """One of the Job's invocations, or its Queue, has changed, so its status may need to."""
         if job := self.get(key):
             self.queue.add(job.app_service)
+
+    async def catch_up(self, key: Key) -> None:
+        """Each kind has its own watch, so an Invocation can overtake an edit applied before it."""
+
+        async def app_service(job: Job | None) -> None:
+            body = job and await self._kube.get(apis.APP_SERVICES, job.app_service)
+            if job and body and not is_observed(body):
+                self._app_services.add(job.app_service)
+
+        await asyncio.gather(self.cache.refresh(key), app_service(self.get(key)))
 
     async def current(self, key: Key) -> Job | None:
         """The Job, once the ledger has all that was applied so far for it and its app service."""
