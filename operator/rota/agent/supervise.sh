@@ -88,7 +88,7 @@ for image in $images; do
   [ "$signalled" = 0 ] || break
   [ "$step" = 0 ] || $runc delete "$name"
   # Without `volatile`, unmounting would wait for the node's whole disk to be synced.
-  mount -t overlay overlay "step-$step/rootfs" \
+  mount --no-mtab --internal-only -t overlay overlay "step-$step/rootfs" \
     -o "volatile,lowerdir=$image,upperdir=$disk/scratch/upper-$step,workdir=$disk/scratch/work-$step"
   $runc run --keep --bundle "step-$step" --pid-file "$disk/pid-$step" "$name" \
     </dev/null >&9 2>&9 5<&- 6<&- 7<&- 8<&- 9>&- &

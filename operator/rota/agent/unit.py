@@ -102,8 +102,10 @@ class Unit:
         """Returns once runc has made the first container, or the unit has ended."""
         deadline = time.monotonic() + most_seconds
         made = self.folder.disk / "pid-0"
-        while self.is_loaded() and not made.exists() and time.monotonic() < deadline:  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+        while time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+            if made.exists() or not self.is_loaded():
+                return
 
     async def stop(self, reason: str) -> None:
         """systemd reports a stop as a success, so the reason is written down first."""
