@@ -30,13 +30,14 @@ def assert_each_tick_ran_once(ns, stage, job):
 def test_ticks_survive_one_operator_killed_and_then_both_down(ns, stage):
     ns.job("minutely", TICK, schedule="* * * * *")
     ns.job("yearly", TICK, schedule="@yearly", catchUpSeconds=366 * 86400)
-    name = stage.begin()
+    name, deleted = stage.begin(), stage.begin("deleted")
     kill(node("first"), "rota.controller", most=1)
     before = len(stage.lines("minutely.ticks"))
     eventually(lambda: len(stage.lines("minutely.ticks")) > before)
 
     with down("operator"):
         before = len(stage.lines("minutely.ticks"))
+        ns.delete("Invocation", deleted)
         stage.play_out(name)
         ns.status(name, phase="Failed")  # the agent writes this itself
         ledger(f"""UPDATE rota.jobs SET next_tick = next_tick - interval '4 years'
@@ -52,6 +53,7 @@ def test_ticks_survive_one_operator_killed_and_then_both_down(ns, stage):
     missed, ran = (each["status"] for each in ns.history("yearly"))
     assert (missed["reason"], missed["message"][:7]) == ("Missed", "3 ticks")
     assert stage.lines("yearly.ticks") == [ran["scheduledFor"]]
+    eventually(lambda: ns.history("deleted")[0]["status"]["reason"] == "Deleted")
     stage.assert_unharmed(name)
 
 

@@ -6,12 +6,13 @@ import os
 from rota import telemetry
 from rota.agent.agent import Agent
 from rota.kube.client import in_cluster
+from rota.ledger.agent import AGENT_SECRET
 from rota.loops import until_sigterm
 from rota.resources.base import Key
 
 
 async def main() -> None:
-    secret = Key(os.environ["ROTA_NAMESPACE"], "rota-agent-ledger")
+    secret = Key(os.environ["ROTA_NAMESPACE"], AGENT_SECRET)
     async with in_cluster("rota-agent") as kube:
         agent = Agent(kube, os.environ["ROTA_NODE"], secret, os.environ["ROTA_ECHO"] == "true")
         await telemetry.serve(agent.measure, lambda: agent.problem)

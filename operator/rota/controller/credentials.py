@@ -10,10 +10,9 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from rota.kube import apis
 from rota.kube.client import Kube, RefusedError
 from rota.kube.data import read_secret
+from rota.ledger.agent import AGENT_SECRET
 from rota.loops import UnavailableError
 from rota.resources.base import Key
-
-AGENT_SECRET = "rota-agent-ledger"
 
 
 async def provide_bundled(kube: Kube, key: Key) -> None:

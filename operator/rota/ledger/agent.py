@@ -8,6 +8,9 @@ from typing import NoReturn
 from rota.ledger.connection import Connection
 from rota.ledger.records import Claim, InvocationState, NodeHost, OpenAttempt, Outcome
 
+# The operator writes the agents' way into the ledger here.
+AGENT_SECRET = "rota-agent-ledger"
+
 
 class AgentLedger(Connection):
     schema = "rota_agent"

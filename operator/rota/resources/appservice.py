@@ -23,6 +23,10 @@ from rota.resources.job import MAX_GRACE_SECONDS, MAX_TIMEOUT_SECONDS
 
 LONGEST_RUN_SECONDS = MAX_TIMEOUT_SECONDS + MAX_GRACE_SECONDS
 
+# Names that Rota takes for itself in a host pod.
+HOST_CONTAINER = "host"
+HOLD_VOLUME = "rota-hold"
+
 
 class PodResources(Model):
     requests: Amounts | None = None

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from rota.cli.cronjob import shared, steps
 from rota.cli.cronjob.fields import Fields, Report, present
-from rota.resources.appservice import AppServiceSpec
+from rota.resources.appservice import HOLD_VOLUME, HOST_CONTAINER, AppServiceSpec
 from rota.resources.base import Json
 
-_HOST_CONTAINER, _HOLD_VOLUME = "host", "rota-hold"
 _ACCOUNT = "serviceAccountName"
 _APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
 _CARRIED: dict[str, type] = {
@@ -93,8 +92,8 @@ def _init_containers(pod: Fields) -> tuple[list[steps.Step], list[Json]]:
         sidecar = {
             key: each for key, each in container.take_rest().items() if key != "restartPolicy"
         }
-        if container.require("name", str) == _HOST_CONTAINER:
-            container.refuse("name", f"Rota reserves {_HOST_CONTAINER!r}; rename the sidecar")
+        if container.require("name", str) == HOST_CONTAINER:
+            container.refuse("name", f"Rota reserves {HOST_CONTAINER!r}; rename the sidecar")
         prepared = _names([mount.source for step in init_steps for mount in step.mounts])
         if volumes := sorted(prepared & _mounted_by(sidecar)):
             container.refuse(
@@ -129,8 +128,8 @@ def _volume(volume: Fields, sidecars: Sequence[Json], lasting: set[str]) -> Json
     name, spec = volume.require("name", str), volume.take_rest()
     if spec.keys() == {"name"}:
         spec = spec | {"emptyDir": {}}
-    if name == _HOLD_VOLUME:
-        volume.refuse("name", f"Rota reserves {_HOLD_VOLUME!r}; rename the volume")
+    if name == HOLD_VOLUME:
+        volume.refuse("name", f"Rota reserves {HOLD_VOLUME!r}; rename the volume")
     if "ephemeral" in spec:
         volume.refuse("ephemeral", "it would not be fresh for each run; use an emptyDir")
     if "persistentVolumeClaim" in spec:

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Collection
 
-from rota.controller.appservices.template import HOST_CONTAINER
-from rota.resources.appservice import AppServiceSpec
+from rota.resources.appservice import HOST_CONTAINER, AppServiceSpec
 from rota.resources.base import Json
 
 FROM_POD = (

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from kubernetes.utils import parse_quantity
 
-from rota.controller.appservices.template import HOLD_VOLUME, HOST_CONTAINER, revision_of
+from rota.controller.appservices.template import revision_of
 from rota.ledger.records import HostPod, HostRow, Scratch
+from rota.resources.appservice import HOLD_VOLUME, HOST_CONTAINER
 from rota.resources.base import Json
 from rota.resources.conditions import Verdict
 

@@ -4,14 +4,12 @@ import hashlib
 import json
 
 from rota.ledger.records import HOLD_PATH
-from rota.resources.appservice import AppServiceSpec
+from rota.resources.appservice import HOLD_VOLUME, HOST_CONTAINER, AppServiceSpec
 from rota.resources.base import GROUP, Json, Key
 
 APP_SERVICE_LABEL = f"{GROUP}/app-service"
 ROLE_LABEL = f"{GROUP}/role"
 REVISION_ANNOTATION = f"{GROUP}/revision"
-HOST_CONTAINER = "host"
-HOLD_VOLUME = "rota-hold"
 
 # Each run keeps a shared lock on the hold. On SIGTERM the pod tells agents to take no more, and
 # then waits for the lock, so that it lasts through a drain until its runs have ended.
