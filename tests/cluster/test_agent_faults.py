@@ -31,9 +31,15 @@ def test_runs_outlive_their_agent_and_their_limits_hold_without_it(ns, stage):
     goes_on, ends = stage.begin("goes-on"), stage.begin("ends")
     times_out = stage.begin("times-out", timeoutSeconds=10)
     record = record_id(ns, times_out)
+
+    def unit_and_processes():
+        """Its files wait for the agent, and on cgroup v1 so do some empty cgroups."""
+        found = traces(node("second"), record)
+        return [line for line in found if ".service" in line and not line.startswith("/sys/")]
+
     with agent_killed(node("second")):
         stage.play_out(ends)
-        eventually(lambda: not any("service" in line for line in traces(node("second"), record)))
+        eventually(lambda: not unit_and_processes())
     stage.assert_unharmed(ends)
     assert ns.ended(times_out)["reason"] == "TimedOut"
     stage.cue(goes_on)

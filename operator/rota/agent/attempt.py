@@ -94,6 +94,7 @@ class Attempt:
             await persist("storing a log", shipper.ship_some)
         ending, ended_at = watching.result(), self._ended_at()
         await self._services.launcher.lull()
+        slices.sweep(note.slice, self._services.machine, Unit(self.folder).name)
 
         async def commit() -> InvocationState | None:
             await shipper.ship_rest()
@@ -107,7 +108,6 @@ class Attempt:
             with suppress(RefusedError, *OUTAGES):  # the operator then publishes it
                 if await publish(self._services.kube, state, state.uid):
                     await self._ledger.mark_published(state)
-        slices.sweep(note.slice, self._services.machine, Unit(self.folder).name)
         await persist("removing an attempt's files", self.folder.remove)
 
     async def _watch(self, note: Note) -> Outcome:
