@@ -29,9 +29,11 @@ chaos: up ## Random faults for a long time; CHAOS_SEED repeats their order
 cgroup-v2: $(VENV)/ready ## The agent's units under cgroup v2, in an emulated machine
 	hack/cgroup-v2
 
-bench: up ## The benchmarks, each beside its peer
+bench: $(VENV)/ready ## The benchmarks, each beside its peer
+	hack/require check
 	$(BIN)/python -m tests.bench.queue
 	$(BIN)/python -m tests.bench.ledger
+	$(MAKE) up
 	$(IN_CLUSTER) $(BIN)/python -m tests.bench.jobs
 
 lint: $(VENV)/ready
