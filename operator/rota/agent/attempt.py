@@ -90,10 +90,13 @@ class Attempt:
         shipper = Shipper(self._ledger, note, output, self._services.echo)
         # A task of its own, so that a ledger that is down does not keep a lost pod's run going.
         watching = asyncio.create_task(persist("watching a unit", lambda: self._watch(note)))
+        await self._services.launcher.lull()  # the rest of its own burst starts first
+        began = time.time()
         while not (await asyncio.wait([watching], timeout=SHIP_SECONDS))[0]:
             await persist("storing a log", shipper.ship_some)
         ending, ended_at = watching.result(), self._ended_at()
-        await self._services.launcher.lull()
+        if ended_at > began:  # else its result has waited already
+            await self._services.launcher.lull()
         slices.sweep(note.slice, self._services.machine, Unit(self.folder).name)
 
         async def commit() -> InvocationState | None:

@@ -53,8 +53,8 @@ DECLARE
         SELECT line.id FROM unnest(p_jobs) j, rota_operator.slots(j) s, LATERAL (
             SELECT id FROM rota.invocations
             WHERE namespace = j.namespace AND job = j.name AND finished_at IS NULL AND NOT holds_slot
-            ORDER BY reason <> 'Replacing', created_at, id LIMIT s.free) line
-        WHERE j.spec IS NOT NULL AND s.free > 0 AND s.waiting > 0);
+            ORDER BY reason <> 'Replacing', created_at, id LIMIT greatest(s.free, 0)) line
+        WHERE j.spec IS NOT NULL AND s.waiting > 0);
 BEGIN
     IF v_ids = '{}' OR NOT rota_operator.verified() THEN
         RETURN;
