@@ -42,12 +42,15 @@ def test_two_replicas_report_each_job_and_queue_once(ns, database):
 @pytest.mark.xdist_group("agent-log")
 def test_a_runs_output_is_copied_labelled_to_its_agents_log(warm):
     warm.job("loud", """echo '"}, forged'""")
-    (agent,) = pods("agent", warm.ended(name := warm.run("loud"))["node"])
-    path = f"{SYSTEM.path('Pod', agent['metadata']['name'])}/log?sinceSeconds=120"
 
     def copied():
+        """Each try is a new run: another test's flood can make the kubelet rotate the line away."""
+        (agent,) = pods("agent", warm.ended(name := warm.run("loud"))["node"])
+        path = f"{SYSTEM.path('Pod', agent['metadata']['name'])}/log?sinceSeconds=120"
         lines = [line for line in send("GET", path).data.splitlines() if name.encode() in line]
-        return [entry for entry in map(json.loads, lines) if entry["logger"] == "run"]
+        entries = [entry for entry in map(json.loads, lines) if entry["logger"] == "run"]
+        return entries and (name, entries)
 
+    name, entries = eventually(copied)
     labels = {"namespace": warm.name, "job": "loud", "invocation": name, "attempt": 1}
-    assert eventually(copied) == [{"logger": "run", **labels, "message": '"}, forged'}]
+    assert entries == [{"logger": "run", **labels, "message": '"}, forged'}]
