@@ -18,7 +18,8 @@ for events in "/sys/fs/cgroup$cgroup/memory.events" \
   done <"$events"
 done
 
-# With its processes gone, a container is only runc's files and cgroups, which systemd removes.
+# With its processes gone, a container is only runc's files, which are here, and its cgroups.
+# systemd removes those, and on v1 the agent sweeps what it leaves.
 rm -rf --one-file-system "$PWD"
 
 echo "$SERVICE_RESULT $oom_kills" >"$disk/result"
