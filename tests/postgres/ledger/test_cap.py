@@ -1,6 +1,7 @@
 import asyncio
 
-from tests.postgres.ledger.harness import STOPPED, edited, object_of
+from rota.controller.scheduler import Scheduler
+from tests.postgres.ledger.harness import NODE, STOPPED, edited, eventually, object_of
 
 EVERY_MINUTE = "* * * * *"
 WAITING = "Queued/ConcurrencyCapFull"
@@ -63,6 +64,37 @@ async def test_a_replacement_takes_the_slot_ahead_of_a_manual_run(ledger):
     await ledger.ask(job)
     await ledger.tick(minutes=1)
     assert await ledger.story(job) == ["Cancelled/Replaced", WAITING, "Queued/Starting"]
+
+
+async def test_a_replacement_takes_the_slot_of_a_claim_which_then_cannot_start(ledger):
+    job = await ledger.job(schedule=EVERY_MINUTE, overlap_policy="Replace")
+    await ledger.tick(minutes=1)
+    (claim,) = await ledger.claim()
+    await ledger.tick(minutes=1)
+    assert await ledger.story(job) == ["Cancelled/Replaced", "Queued/Starting"]
+    assert not await (await ledger.agent()).start(claim, "boot-1")
+
+
+async def test_a_replacement_waits_for_a_run_that_starts_just_as_the_tick_comes(ledger):
+    job = await ledger.job(schedule=EVERY_MINUTE, overlap_policy="Replace")
+    await ledger.tick(minutes=1)
+    (claim,) = await ledger.claim()
+    ledger.advance(minutes=1)
+    with ledger.connection.transaction():
+        ledger.sql("SELECT rota_agent.start(%s, %s, 1, %s, '')", NODE, claim.id, claim.host)
+        ticking = asyncio.create_task(Scheduler(ledger.operator).step())
+        await eventually(lambda: ledger.sql("SELECT pid FROM pg_locks WHERE NOT granted"))
+    await ticking
+    assert await ledger.story(job) == ["Running/Stopping", "Queued/Replacing"]
+
+
+async def test_a_replacement_keeps_to_a_cap_that_was_lowered(ledger):
+    job = await ledger.job(schedule=EVERY_MINUTE, overlap_policy="Replace", concurrency=2)
+    for _ in range(2):
+        await ledger.tick(minutes=1)
+    await ledger.declare(edited(job, concurrency=1))
+    await ledger.tick(minutes=1)
+    assert await ledger.story(job) == ["Cancelled/Replaced", "Queued/Starting", "Queued/Replacing"]
 
 
 async def test_a_tick_never_replaces_a_manual_run(ledger):

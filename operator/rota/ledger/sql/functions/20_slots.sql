@@ -46,6 +46,13 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION rota_operator.wake_hosts(p_invocations uuid[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM rota_operator.wake_hosts(namespace, app_service)
+    FROM (SELECT DISTINCT namespace, app_service FROM rota.invocations WHERE id = ANY (p_invocations)) theirs;
+END
+$$;
+
 -- Hands each Job's free slots to those that have waited longest.
 CREATE FUNCTION rota_operator.fill_slots(p_jobs rota.jobs[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -63,8 +70,7 @@ BEGIN
     SET holds_slot = true, reason = 'Starting', message = '',
         due_at = rota_operator.now(), claimable_at = rota_operator.now()
     WHERE id = ANY (v_ids);
-    PERFORM rota_operator.wake_hosts(namespace, app_service)
-    FROM (SELECT DISTINCT namespace, app_service FROM rota.invocations WHERE id = ANY (v_ids)) filled;
+    PERFORM rota_operator.wake_hosts(v_ids);
 END
 $$;
 

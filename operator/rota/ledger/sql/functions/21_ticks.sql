@@ -33,7 +33,7 @@ DECLARE
     v_locked tid[];
     v_fired bigint;
     v_displaced jsonb;
-    v_nodes text[];
+    v_starting uuid[];
 BEGIN
     PERFORM rota_operator.require_verified();
     -- Locked in a statement of its own, so that the next counts slots as they are under the lock.
@@ -64,16 +64,16 @@ BEGIN
                NULL AS displaces
         FROM moved WHERE last_missed IS NOT NULL
         UNION ALL
-        SELECT job, run, v_now, verdict[1], verdict[2], verdict[3], displaces
-        FROM moved, rota_operator.slots(job) s, LATERAL (SELECT CASE
-            WHEN s.free <= s.waiting AND (job).spec ->> 'overlapPolicy' = 'Replace'
-                THEN rota_operator.replaceable((job).namespace, (job).name)
-        END AS displaces OFFSET 0) d, LATERAL (SELECT CASE
-            WHEN s.free > s.waiting
+        SELECT job, run, v_now, verdict[1], verdict[2], verdict[3], displaced.id
+        FROM moved, rota_operator.slots(job) s LEFT JOIN LATERAL (
+            SELECT * FROM rota_operator.replaceable((job).namespace, (job).name)
+            WHERE s.free <= s.waiting AND (job).spec ->> 'overlapPolicy' = 'Replace' OFFSET 0
+        ) displaced ON true, LATERAL (SELECT CASE
+            WHEN s.free > s.waiting OR (displaced.frees_slot_at_once AND (s.free, s.waiting) = (0, 0))
                 THEN ARRAY['Queued', 'Starting', '']
             WHEN (job).spec ->> 'overlapPolicy' = 'Enqueue' AND NOT s.full_line
                 THEN ARRAY['Queued', 'ConcurrencyCapFull', 'waiting for a slot']
-            WHEN displaces IS NOT NULL
+            WHEN displaced.id IS NOT NULL
                 THEN ARRAY['Queued', 'Replacing', 'waiting for the run that it replaces to end']
             ELSE ARRAY['Skipped', 'ConcurrencyCapFull', 'every slot was taken at its tick']
         END AS verdict OFFSET 0) v
@@ -88,31 +88,27 @@ BEGIN
                CASE reason WHEN 'Starting' THEN at END, CASE reason WHEN 'Starting' THEN at END,
                CASE phase WHEN 'Skipped' THEN at END
         FROM judged
-        RETURNING reason, namespace, app_service
+        RETURNING id, holds_slot
     )
-    SELECT count(*), (
+    SELECT count(*), array_agg(id) FILTER (WHERE holds_slot), (
         SELECT jsonb_object_agg(displaces, 'replaced by ' || rota_operator.tick_name((job).name, tick))
         FROM judged WHERE displaces IS NOT NULL
-    ), ARRAY(
-        SELECT DISTINCT unnest(ARRAY(
-            SELECT node FROM rota.hosts WHERE (namespace, app_service) = (r.namespace, r.app_service) AND accepting))
-        FROM (SELECT DISTINCT namespace, app_service FROM recorded WHERE reason = 'Starting') r)
-    INTO v_fired, v_displaced, v_nodes FROM recorded;
+    ) INTO v_fired, v_starting, v_displaced FROM recorded;
 
     PERFORM rota_operator.cancel_all(v_displaced, 'Replaced') WHERE v_displaced IS NOT NULL;
-    PERFORM rota_operator.wake(node, 'claim') FROM unnest(v_nodes) node;
+    PERFORM rota_operator.wake_hosts(v_starting);
     RETURN v_fired;
 END
 $$;
 
--- The oldest scheduled run that has not been asked to stop.
-CREATE FUNCTION rota_operator.replaceable(p_namespace text, p_job text)
-RETURNS uuid LANGUAGE plpgsql STABLE AS $$
+-- The oldest scheduled run that has not been asked to stop. It is locked, so that no agent starts it.
+CREATE FUNCTION rota_operator.replaceable(p_namespace text, p_job text, OUT id uuid, OUT frees_slot_at_once boolean)
+LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN (
-        SELECT id FROM rota.invocations
-        WHERE namespace = p_namespace AND job = p_job AND finished_at IS NULL
-          AND trigger = 'Schedule' AND cancel IS NULL
-        ORDER BY scheduled_for LIMIT 1);
+    SELECT i.id, holds_slot AND phase = 'Queued' INTO id, frees_slot_at_once
+    FROM rota.invocations i
+    WHERE namespace = p_namespace AND job = p_job AND finished_at IS NULL
+      AND trigger = 'Schedule' AND cancel IS NULL
+    ORDER BY scheduled_for LIMIT 1 FOR NO KEY UPDATE;
 END
 $$;
