@@ -9,6 +9,10 @@ from rota.resources.base import Key
 MAX_BACKOFF_SECONDS = 10
 
 
+class OutOfDateError(Exception):
+    """The pass worked from an object that has changed since. That is routine, so none is logged."""
+
+
 class WorkQueue:
     def __init__(
         self, what: str, reconcile: Callable[[Key], Awaitable[float | None]], workers: int = 4
@@ -64,7 +68,8 @@ class WorkQueue:
             delay = await self._reconcile(key)
         except Exception as error:
             failures = self._failures[key] = self._failures.get(key, 0) + 1
-            if failures.bit_count() == 1:  # the 1st, 2nd, 4th and so on
+            # The 1st, 2nd, 4th and so on.
+            if failures.bit_count() == 1 and not isinstance(error, OutOfDateError):
                 report(f"{self._what} {key}", error)
             return min(0.25 * 2.0 ** min(failures, 10), MAX_BACKOFF_SECONDS)
         self._failures.pop(key, None)

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from rota.controller.workqueue import WorkQueue
+from rota.controller.workqueue import OutOfDateError, WorkQueue
 from rota.resources.base import Key
 
 pytestmark = pytest.mark.timeout(30)
@@ -71,6 +71,13 @@ async def test_a_failure_is_logged_and_tried_again(passes, caplog):
     assert "Job shop/a failed" in caplog.text
     (await passes.of(A)).set_result(None)
     assert await passes.queue.flush(A)
+
+
+async def test_a_pass_that_was_out_of_date_is_tried_again_in_silence(passes, caplog):
+    passes.queue.add(A)
+    (await passes.of(A)).set_exception(OutOfDateError())
+    await passes.of(A)
+    assert caplog.text == ""
 
 
 async def test_a_pass_can_ask_for_another_and_a_change_does_not_wait_for_that(passes):

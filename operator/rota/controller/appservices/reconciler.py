@@ -101,7 +101,8 @@ class AppServiceReconciler:
                 jobs=len(jobs),
                 image=declared.defaults.image,
             )
-            await update_status(self._kube, resource, status)
+            if not await update_status(self._kube, resource, status):
+                return RECHECK_SECONDS
 
         # No event tells of an agent, a Secret or the end of the last run.
         if declared.verdict.reason == "NoAgent" and declared != rows.declared:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from rota.controller.cache import Cache
 from rota.controller.jobs import declaration
 from rota.controller.jobs.presenter import Presenter
-from rota.controller.workqueue import WorkQueue
+from rota.controller.workqueue import OutOfDateError, WorkQueue
 from rota.kube import apis
 from rota.kube.client import Kube
 from rota.ledger.operator import OperatorLedger
@@ -20,7 +20,6 @@ from rota.resources.job import Job
 
 # The rest of a release, its AppService above all, has this long to arrive before a keyed run.
 RELEASE_SECONDS = 2.0
-STALE_SECONDS = 0.2
 
 
 class JobReconciler:
@@ -47,7 +46,6 @@ class JobReconciler:
         self._deleted: dict[Key, set[tuple[Key, str]]] = defaultdict(set)
         self._undeclared: set[Key] = set()
         self._keyed_at: dict[Key, float] = {}
-        self._stale_wait: dict[Key, float] = {}
 
     def get(self, key: Key) -> Job | None:
         return self.cache.items.get(key)
@@ -157,12 +155,9 @@ class JobReconciler:
         for key, uid in await self._ledger.surplus(app_service):
             await self._kube.delete(apis.INVOCATIONS, key, uid)
             await self._ledger.remove_object(key, uid, seen=True)
-        wait = self._stale_wait.pop(app_service, STALE_SECONDS)
-        if written:
-            return release_wait
-        # It doubles, since a Job that has outlived its namespace takes no status, ever.
-        self._stale_wait[app_service] = min(2 * wait, 60)
-        return min(wait, release_wait or wait)
+        if not written:
+            raise OutOfDateError
+        return release_wait
 
     async def _fire_run_keys(self, app_service: Key) -> float | None:
         wait = None
