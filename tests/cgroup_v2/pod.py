@@ -9,7 +9,8 @@ import tarfile
 from pathlib import Path
 
 from rota.agent.images import ARCHITECTURE
-from rota.ledger.records import HOLD_PATH, HostPod, Scratch
+from rota.ledger.records import HostPod, Scratch
+from rota.resources.appservice import HOLD_PATH
 
 NAMESPACE = "shop"
 UID = "pod-1"

@@ -19,7 +19,8 @@ from rota.agent.hosts import SHARED_NAMESPACES, Host, normal
 from rota.agent.images import ImageConfig
 from rota.agent.node import PATH, Node
 from rota.kube.data import Data
-from rota.ledger.records import HOLD_PATH, Claim, Scratch
+from rota.ledger.records import Claim, Scratch
+from rota.resources.appservice import HOLD_PATH
 from rota.resources.base import Json, rfc3339
 from rota.resources.container import Amounts, Container
 

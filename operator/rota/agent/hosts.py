@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from rota.agent import node
 from rota.agent.errors import CannotStartError
-from rota.ledger.records import HOLD_PATH
+from rota.resources.appservice import HOLD_PATH, HOLD_VOLUME
 from rota.resources.base import Json
 
 SHARED_NAMESPACES = {"network": "net", "ipc": "ipc", "uts": "uts"}
@@ -109,7 +109,8 @@ def host_from(container: Json, namespace: str, pod_uid: str) -> Host:
     if not (found and shared):
         raise UnfitHostError("its pod shares a namespace with the node, which runs may not")
     hold = next((m["source"] for m in spec["mounts"] if m["destination"] == HOLD_PATH), "")
-    if not re.fullmatch(rf"[-\w./]+/{pod_uid}/volumes/kubernetes\.io~empty-dir/rota-hold", hold):
+    own_volume = rf"[-\w./]+/{pod_uid}/volumes/kubernetes\.io~empty-dir/{HOLD_VOLUME}"
+    if not re.fullmatch(own_volume, hold):
         raise UnfitHostError(f"its pod does not mount Rota's own volume at {HOLD_PATH}")
     sandbox = Sandbox(id=spec["annotations"]["io.kubernetes.cri.sandbox-id"], pid=int(found[1]))
     return Host(spec=spec, sandbox=sandbox, hold=hold)

@@ -112,7 +112,8 @@ class Comparison:
             if not known or not current or (exact and not known.finished):
                 differing.append((metadata["creationTimestamp"], key_of(body)))
         for gone in linked.values():
-            found = None if exact else await self._kube.get(apis.INVOCATIONS, gone.key)
+            key = Key(gone.namespace, gone.name)
+            found = None if exact else await self._kube.get(apis.INVOCATIONS, key)
             if found is None or found["metadata"]["uid"] != gone.uid:
-                await self._ledger.remove_object(gone.key, gone.uid, seen=False)
+                await self._ledger.remove_object(key, gone.uid, seen=False)
         return [key for _, key in sorted(differing)]

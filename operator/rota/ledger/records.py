@@ -1,7 +1,7 @@
 """The rows that pass between the ledger and the programs."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -10,9 +10,6 @@ from rota.resources.conditions import Verdict
 from rota.resources.container import Inheritable, PullPolicy, Reference
 from rota.resources.invocation import Phase, Trigger
 from rota.resources.job import JobSpec
-
-# Where a host container mounts its hold: the folder that each of its runs keeps a lock on.
-HOLD_PATH = "/run/rota-hold"
 
 
 class Record(BaseModel):
@@ -104,7 +101,11 @@ class Sighting(Named):
     status: Json = {}
 
 
-class LinkedObject(Named):
+class LinkedObject(NamedTuple):
+    """Not a Record, at a tenth of the size: the comparison holds one for every Invocation."""
+
+    namespace: str
+    name: str
     uid: str
     generation: int
     finished: bool

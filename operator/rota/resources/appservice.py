@@ -25,7 +25,9 @@ LONGEST_RUN_SECONDS = MAX_TIMEOUT_SECONDS + MAX_GRACE_SECONDS
 
 # Names that Rota takes for itself in a host pod.
 HOST_CONTAINER = "host"
+# Its hold: the folder that each of its runs keeps a lock on.
 HOLD_VOLUME = "rota-hold"
+HOLD_PATH = "/run/rota-hold"
 
 
 class PodResources(Model):

@@ -1,6 +1,6 @@
 import pytest
 
-from rota.ledger.records import HOLD_PATH
+from rota.resources.appservice import HOLD_PATH
 
 VOLUMES = "/var/lib/kubelet/pods/pod-1/volumes/kubernetes.io~empty-dir"
 

@@ -8,7 +8,8 @@ from rota.agent.folder import Folder
 from rota.agent.hosts import host_from
 from rota.agent.images import ImageConfig
 from rota.agent.node import PATH, Node
-from rota.ledger.records import HOLD_PATH, Claim, HostPod, Scratch
+from rota.ledger.records import Claim, HostPod, Scratch
+from rota.resources.appservice import HOLD_PATH
 from tests.unit.samples import NOON, job, scenarios
 
 FOLDER = Folder.of("id-1", 2)

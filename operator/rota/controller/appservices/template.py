@@ -3,8 +3,7 @@
 import hashlib
 import json
 
-from rota.ledger.records import HOLD_PATH
-from rota.resources.appservice import HOLD_VOLUME, HOST_CONTAINER, AppServiceSpec
+from rota.resources.appservice import HOLD_PATH, HOLD_VOLUME, HOST_CONTAINER, AppServiceSpec
 from rota.resources.base import GROUP, Json, Key
 
 APP_SERVICE_LABEL = f"{GROUP}/app-service"
