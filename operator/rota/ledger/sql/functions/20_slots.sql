@@ -100,7 +100,7 @@ CREATE FUNCTION rota_operator.conclude_all(p_messages jsonb, p_phase text, p_rea
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_ids uuid[] := ARRAY(SELECT jsonb_object_keys(p_messages)::uuid);
-    v_jobs rota.jobs[];
+    v_with_a_line rota.jobs[];
 BEGIN
     WITH ended AS (
         UPDATE rota.invocations
@@ -109,10 +109,12 @@ BEGIN
         -- Asking by finished_at would invite a scan of that partial index, which mostly looks empty.
         WHERE id = ANY (v_ids) AND phase IN ('Queued', 'Running')
         RETURNING namespace, job)
-    SELECT ARRAY(SELECT (SELECT j FROM rota.jobs j WHERE (j.namespace, j.name) = (e.namespace, e.job)) FROM ended e)
-    INTO v_jobs;
+    SELECT array_agg((SELECT j FROM rota.jobs j WHERE (j.namespace, j.name) = (e.namespace, e.job)))
+    INTO v_with_a_line FROM ended e WHERE EXISTS (
+        SELECT FROM rota.invocations
+        WHERE (namespace, job) = (e.namespace, e.job) AND finished_at IS NULL AND NOT holds_slot OFFSET 0);
     DELETE FROM rota.attempts WHERE invocation = ANY (v_ids) AND started_at IS NULL;
-    PERFORM rota_operator.fill_slots(v_jobs);
+    PERFORM rota_operator.fill_slots(v_with_a_line);
 END
 $$;
 
