@@ -49,7 +49,8 @@ $$;
 CREATE FUNCTION rota_operator.wake_hosts(p_invocations uuid[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM rota_operator.wake_hosts(namespace, app_service)
-    FROM (SELECT DISTINCT namespace, app_service FROM rota.invocations WHERE id = ANY (p_invocations)) theirs;
+    FROM (SELECT namespace, app_service FROM rota.invocations WHERE id = ANY (p_invocations) OFFSET 0) theirs
+    GROUP BY namespace, app_service;
 END
 $$;
 
