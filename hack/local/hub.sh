@@ -82,20 +82,25 @@ await_api() {
   await 300 "the API server is ready" curl -fsS --cacert "$STATE/api.crt" "https://127.0.0.1:$API_PORT/readyz"
 }
 
-stop_api() { halt apiserver; }
-
-start_api() {
-  pid_of apiserver >/dev/null || spawn_api
-  await_api
-}
-
-store() { "${IN_HUB[@]}" curl -fsS "http://127.0.0.1:2379/v3/kv/$1" --data-binary @-; }
-
 start_controllers() {
   await_api
   local common=(--kubeconfig "$STATE/inside.kubeconfig" --leader-elect=false --secure-port=0)
   spawn controllers "${IN_HUB[@]}" kube-controller-manager "${common[@]}" \
     --root-ca-file="$STATE/api.crt" --service-account-private-key-file="$STATE/accounts.key"
   spawn scheduler "${IN_HUB[@]}" kube-scheduler "${common[@]}"
-  spawn addons "$ROOT/.venv/bin/python" "$HERE/addons.py" "$STATE"
 }
+
+# With leader election the controllers would exit by themselves. Left running, their stale watches
+# make them declare healthy nodes dead, some seconds after the API server is back.
+stop_api() {
+  local name
+  for name in apiserver controllers scheduler; do halt "$name"; done
+}
+
+start_api() {
+  pid_of apiserver >/dev/null && return
+  spawn_api
+  start_controllers
+}
+
+store() { "${IN_HUB[@]}" curl -fsS "http://127.0.0.1:2379/v3/kv/$1" --data-binary @-; }

@@ -60,8 +60,8 @@ def store(method, request):
     return json.loads(shell("local-cluster", "store", method, input=body).stdout)
 
 
-def job_key(ns, name):
-    return f"/registry/rota.dev/jobs/{ns.name}/{name}".encode()
+def store_key(ns, plural, name):
+    return f"/registry/rota.dev/{plural}/{ns.name}/{name}".encode()
 
 
 def fetch(pod, path):

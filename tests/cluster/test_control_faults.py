@@ -7,7 +7,7 @@ import pytest
 from tests.cluster.faults import api_server_down, down, kill
 from tests.cluster.harness import eventually, request
 from tests.cluster.stage import TICK
-from tests.cluster.system import await_healthy, job_key, ledger, node, store
+from tests.cluster.system import await_healthy, ledger, node, store, store_key
 
 pytestmark = pytest.mark.disruptive
 
@@ -76,10 +76,9 @@ def test_runs_go_on_while_the_ledger_is_down_for_longer_than_a_lease(ns, stage):
 def test_ticks_fire_while_the_api_server_is_down_and_a_job_deleted_meanwhile_stops(ns, stage):
     ns.job("minutely", TICK, schedule="* * * * *")
     name, doomed = stage.begin(), stage.begin("doomed")
-    # Just before a tick. After a long outage, Kubernetes takes minutes to trust its nodes again.
-    eventually(lambda: 52 <= now().second < 56)
+    eventually(lambda: 52 <= now().second < 56)  # just before a tick, to keep the outage short
     with api_server_down():
-        assert store("deleterange", {"key": job_key(ns, "doomed")})["deleted"] == "1"
+        assert store("deleterange", {"key": store_key(ns, "jobs", "doomed")})["deleted"] == "1"
         stage.play_out(name)
         before = len(stage.lines("minutely.ticks"))
         eventually(lambda: len(stage.lines("minutely.ticks")) > before)
