@@ -66,11 +66,7 @@ def test_its_limit_bounds_the_sum_of_its_runs_and_its_request_weighs_them(ns):
     ns.app_service(resources={"limits": {"memory": "64Mi"}, "requests": {"cpu": "300m"}})
     script = """mkfifo /tmp/pipe; { head -c1; echo full; sleep 600; } </tmp/pipe &
         exec dd if=/dev/zero of=/tmp/pipe bs=40M count=1"""
-    ns.job(
-        "hold",
-        script,
-        concurrency=2,
-    )
+    ns.job("hold", script, concurrency=2)
     ns.printed(first := ns.run("hold"), "full")
     slice_ = f"rota_{ns.host_pods()[0]['metadata']['uid'].replace('-', '')}.slice"
     weight = on_node(ns.status(first)["node"], f"systemctl show --value -p CPUWeight {slice_}")

@@ -6,6 +6,7 @@ import pytest
 from kubernetes.aio import client, config
 
 from rota.controller.cache import Cache
+from rota.controller.invocations import InvocationReconciler
 from rota.controller.jobs.reconciler import JobReconciler
 from rota.controller.workqueue import WorkQueue
 from rota.kube import apis
@@ -13,6 +14,7 @@ from rota.kube.client import Kube
 from rota.loops import UnavailableError
 from rota.resources.base import Key
 from rota.resources.job import Job
+from tests.cluster.faults import down
 from tests.cluster.harness import setting
 from tests.postgres.ledger.harness import Ledger
 from tests.postgres.server import Server, free_port
@@ -71,14 +73,37 @@ async def test_a_listing_that_gets_no_answer_is_an_outage(kube):
         await Cache(kube, apis.JOBS, Job, ignore).reload(exact=False)
 
 
-async def test_a_run_takes_the_edit_that_was_applied_just_before_it(ns, kube, ledger):
-    app_services = WorkQueue("AppService", lambda _: asyncio.sleep(0))
+@pytest.fixture
+async def deaf(ns, kube, ledger):
+    """Reconcilers that know of the Job `task`. Returns a way to tell them of a run of it."""
+    reconciled = asyncio.Queue()
+    app_services = WorkQueue("AppService", reconciled.put)
     jobs = JobReconciler(ledger.operator, kube, 20, app_services, (), ignore, ignore)
-    await jobs.seen(ns.job("task", appService="absent"), deleted=False)
-    ns.job("task", appService="absent", maxRetries=2)
+    invocations = InvocationReconciler(ledger.operator, kube, jobs)
+    working = [asyncio.create_task(each.run()) for each in (app_services, invocations.queue)]
+    await jobs.seen(ns.job("task", appService="hosts"), deleted=False)
+    await jobs.current(Key(ns.name, "task"))
+    await reconciled.get()
 
-    working = asyncio.create_task(app_services.run())
-    await jobs.catch_up(key := Key(ns.name, "task"))
-    await ledger.ask(await jobs.current(key))
-    working.cancel()
+    async def run():
+        """Returns how often the app service was reconciled before the run was recorded."""
+        invocations.seen(ns.put("Invocation", "run", spec={"job": "task"}), deleted=False)
+        assert await invocations.queue.flush(Key(ns.name, "run"))
+        return reconciled.qsize()
+
+    yield run
+    for task in working:
+        task.cancel()
+
+
+async def test_a_run_takes_the_edit_that_was_applied_just_before_it(ns, ledger, deaf):
+    ns.job("task", appService="hosts", maxRetries=2)
+    await deaf()
     assert ledger.value("SELECT spec -> 'maxRetries' FROM rota.invocations") == 2
+
+
+@pytest.mark.disruptive
+async def test_a_run_waits_for_an_app_service_that_was_applied_just_before_it(ns, deaf):
+    with down("operator"):  # the real one would see to it first
+        ns.app_service("hosts", replicas=0)
+        assert await deaf() == 1
