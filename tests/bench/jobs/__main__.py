@@ -10,6 +10,7 @@ from tests.cluster.harness import request
 CASES = {
     "starts": starts.run,
     "agent": agent.run,
+    "invocations": declared.run_with_invocations,
     "declared": declared.run,
 }
 
