@@ -102,7 +102,7 @@ class Sighting(Named):
 
 
 class LinkedObject(NamedTuple):
-    """Not a Record, at a tenth of the size: the comparison holds one for every Invocation."""
+    """Not a Record, at a quarter of the size: the comparison holds one for every Invocation."""
 
     namespace: str
     name: str

@@ -102,6 +102,7 @@ class AppServiceReconciler:
                 image=declared.defaults.image,
             )
             if not await update_status(self._kube, resource, status):
+                # Not OutOfDateError: a failed pass would hold up this app service's runs.
                 return RECHECK_SECONDS
 
         # No event tells of an agent, a Secret or the end of the last run.
