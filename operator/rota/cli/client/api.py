@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
@@ -10,7 +11,7 @@ from rota.cli.client.record import Record
 from rota.cli.client.transport import NO_QUERY, ApiError, NotFoundError, Query, Transport
 from rota.cli.formats import exact_json, shallow_json
 from rota.cli.output.terminal import Failure
-from rota.resources.base import API_VERSION, Json
+from rota.resources.base import API_VERSION, Json, rfc3339
 
 _HTTP_API = f"api.{API_VERSION}"
 _PAGE = 100
@@ -29,9 +30,29 @@ class Api:
         """Raises unless the HTTP API answers. Anyone who can log in may ask this."""
         self._get(f"/apis/{_HTTP_API}")
 
-    def run(self, job: str, parameters: dict[str, str], idempotency_key: str) -> str:
-        body = json.dumps({"parameters": parameters, "idempotencyKey": idempotency_key})
+    def run(
+        self,
+        job: str,
+        parameters: dict[str, str],
+        idempotency_key: str,
+        scheduled_for: datetime | None = None,
+        start_at: datetime | None = None,
+    ) -> str:
+        """Starts an invocation, or has it held until `start_at`, and returns its name."""
+        times = {"scheduledFor": scheduled_for, "startAt": start_at}
+        given = {field: rfc3339(time) for field, time in times.items() if time}
+        return self._run(job, {"parameters": parameters, **given}, idempotency_key)
+
+    def rerun(self, job: str, invocation: str, idempotency_key: str) -> str:
+        """Runs an ended invocation's tick and parameters again, and returns the new one's name."""
+        return self._run(job, {"rerun": invocation}, idempotency_key)
+
+    def _run(self, job: str, fields: Json, idempotency_key: str) -> str:
+        body = json.dumps(fields | {"idempotencyKey": idempotency_key})
         return str(self._post(self._path(_HTTP_API, "jobs", job, "run"), body)["invocation"])
+
+    def preview_backfill(self, job: str, query: Query) -> Json:
+        return self._get(self._path(_HTTP_API, "jobs", job, "backfill"), query)
 
     def history(
         self, job: str, limit: int | None = None, cut: Callable[[str], None] = lambda _: None
@@ -112,6 +133,12 @@ class Api:
         """Replays or purges dead letters, and returns how many."""
         body = json.dumps(selection)
         return int(self._post(self._path(_HTTP_API, "queues", queue, action), body)["count"])
+
+    def create(self, plural: str, body: Json) -> Json:
+        return self._post(self._path(API_VERSION, plural), json.dumps(body))
+
+    def delete(self, plural: str, name: str) -> None:
+        self._transport.request("DELETE", self._path(API_VERSION, plural, name))
 
     def find(self, plural: str, name: str) -> Json | None:
         return self._get_if_found(self._path(API_VERSION, plural, name))
