@@ -1,4 +1,4 @@
-# Health checks for Rota's kinds. Without them, Argo CD does not wait for any of the four.
+# Health checks for Rota's kinds. Without them, Argo CD does not wait for any of them.
 #
 # This is a patch: applied by itself, it would replace Argo CD's other settings. List it under
 # `patches` in the kustomization that installs Argo CD, or run
@@ -32,4 +32,5 @@ data:
     return {status = ready.status == "True" and "Healthy" or "Progressing", message = message}
   resource.customizations.health.rota.dev_Invocation: *check
   resource.customizations.health.rota.dev_AppService: *check
+  resource.customizations.health.rota.dev_Backfill: *check
   resource.customizations.health.rota.dev_Queue: *check

@@ -45,6 +45,8 @@ def status_of(state: InvocationState) -> InvocationStatus:
                 finished_at=each.finished_at,
                 exit_code=each.exit_code,
                 reason=each.reason,
+                peak_memory_bytes=each.peak_memory_bytes,
+                cpu_seconds=None if each.cpu_microseconds is None else each.cpu_microseconds / 1e6,
             )
             for each in state.attempts
         ],
@@ -69,10 +71,8 @@ def _message(state: InvocationState) -> str:
 def _conditions(state: InvocationState, message: str) -> list[Condition]:
     if state.finished_at is None:
         return Verdict("Reconciling", state.reason, message).conditions(state.created_at)
-    succeeded = state.phase == "Succeeded"
-    verdict = Verdict("Ready" if succeeded else "Stalled", state.reason, message)
-    ending = verdict.condition("Complete" if succeeded else "Failed", True, state.finished_at)
-    return [*verdict.conditions(state.finished_at), ending]
+    verdict = Verdict("Ready" if state.phase == "Succeeded" else "Stalled", state.reason, message)
+    return verdict.ending(state.finished_at)
 
 
 def _short(duration: timedelta) -> str:

@@ -1,5 +1,6 @@
 """The limits that each run has to itself."""
 
+from rota.agent.attempt.outcome import read_usage
 from rota.agent.node import cgroups, system
 from tests.cgroup_v2.pod import MEMORY
 from tests.cgroup_v2.runs import MOST_PROCESSES, holding, shell
@@ -20,6 +21,14 @@ async def test_a_container_sees_its_limits(runs, limits, memory, quota):
     run = await runs.start(shell(script), resources={"limits": limits})
     assert await run.ending() == ("Completed", 0)
     assert run.log.splitlines() == ["0::/", str(memory), "0", f"{quota} 100000"]
+
+
+async def test_a_run_leaves_its_peak_memory_and_cpu_time(runs):
+    run = await runs.start(shell("head -c 8000000 /dev/zero | tail >/dev/null"))
+    assert await run.ending() == ("Completed", 0)
+    usage = read_usage(run.unit.folder)
+    assert 8e6 < usage["peak_memory_bytes"] < MEMORY
+    assert usage["cpu_microseconds"] > 0
 
 
 async def test_limits_outlast_a_reload_of_systemd(runs):

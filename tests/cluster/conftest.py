@@ -45,6 +45,7 @@ def _podded():
 def _borrowed(namespace):
     yield namespace
     send("DELETE", f"{namespace.path('Job')}?fieldSelector=metadata.name!=keeps-the-pod")
+    send("DELETE", namespace.path("Backfill"))
     send("DELETE", namespace.path("Invocation"))
 
 

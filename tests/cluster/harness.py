@@ -21,7 +21,7 @@ ROTA = "rota.dev/v1alpha1"
 RBAC = "rbac.authorization.k8s.io/v1"
 FINAL = ("Succeeded", "Failed", "Skipped", "Cancelled")
 VERSIONS = {
-    **dict.fromkeys(["AppService", "Invocation", "Job", "Queue"], ROTA),
+    **dict.fromkeys(["AppService", "Backfill", "Invocation", "Job", "Notifier", "Queue"], ROTA),
     **dict.fromkeys(["DaemonSet", "Deployment", "StatefulSet"], "apps/v1"),
     **dict.fromkeys(["ClusterRole", "Role", "RoleBinding"], RBAC),
     "APIService": "apiregistration.k8s.io/v1",

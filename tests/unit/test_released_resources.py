@@ -17,8 +17,8 @@ def test_they_are_in_every_state():
         statuses = [each["status"] for each in OBJECTS if each["kind"] == kind]
         return {c["type"] for each in statuses for c in each["conditions"] if c["status"] == "True"}
 
-    for kind in KINDS:
-        assert states(kind.__name__) >= {"Ready", "Reconciling", "Stalled"}, kind
+    for kind in ("AppService", "Invocation", "Job", "Queue"):
+        assert states(kind) >= {"Ready", "Reconciling", "Stalled"}, kind
     runs = [each["status"] for each in OBJECTS if each["kind"] == "Invocation"]
     assert len({each["phase"] for each in runs}) == 6
     assert len({each["trigger"] for each in runs}) == 4

@@ -12,10 +12,10 @@ metadata:
   name: rota-operator
 rules:
   - apiGroups: [rota.dev]
-    resources: [appservices, invocations, jobs, queues]
+    resources: [appservices, backfills, invocations, jobs, queues]
     verbs: [get, list, watch, patch]
   - apiGroups: [rota.dev]
-    resources: [appservices/status, invocations/status, jobs/status, queues/status]
+    resources: [appservices/status, backfills/status, invocations/status, jobs/status, queues/status]
     verbs: [patch]
   - apiGroups: [rota.dev]
     resources: [invocations]

@@ -6,10 +6,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [rota.dev]
-    resources: [appservices, invocations, jobs, queues]
+    resources: [appservices, backfills, invocations, jobs, queues]
     verbs: [get, list, watch]
   - apiGroups: [api.rota.dev]
-    resources: [invocations/log, jobs/history, queues/stats]
+    resources: [invocations/log, jobs/backfill, jobs/history, queues/stats]
     verbs: [get]
 ---
 # `edit` includes `view`, and `admin` includes `edit`.
@@ -21,7 +21,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [rota.dev]
-    resources: [appservices, invocations, jobs, queues]
+    resources: [appservices, backfills, invocations, jobs, queues]
     verbs: [create, update, patch, delete, deletecollection]
   - apiGroups: [api.rota.dev]
     resources: [jobs/run, queues/messages, queues/purge, queues/replay]

@@ -1,7 +1,8 @@
-"""Running a Job, and reading its history."""
+"""Running a Job, reading its history, and previewing a backfill of it."""
 
+import asyncio
 import hashlib
-from datetime import UTC
+from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Annotated
 from uuid import UUID
@@ -9,20 +10,46 @@ from uuid import UUID
 import msgspec
 from aiohttp import web
 
-from rota.api.protocol import ApiError, Body, body_of, key_in, number_in, page, reply, route
+from rota.api.protocol import (
+    ApiError,
+    Body,
+    Instant,
+    body_of,
+    check_time,
+    key_in,
+    number_in,
+    page,
+    reply,
+    route,
+    time_in,
+)
+from rota.backfill import choose, ticks_of
 from rota.kube import apis
 from rota.kube.client import Kube, RefusedError
 from rota.ledger.history import History
 from rota.ledger.records import InvocationState
 from rota.publish import duration_of, status_of
-from rota.resources.base import API_VERSION, Json, Key
-from rota.resources.invocation import JOB_LABEL
+from rota.resources.backfill import BackfillSpec
+from rota.resources.base import API_VERSION, Json, Key, rfc3339
+from rota.resources.conditions import StalledError
+from rota.resources.invocation import JOB_LABEL, InvocationSpec, is_final
 from rota.resources.job import Job
+
+PREVIEWED_TICKS = 1000
 
 
 class Run(Body):
     parameters: dict[str, str] = {}
+    scheduled_for: Instant | None = None
+    start_at: Instant | None = None
+    rerun: Annotated[str, msgspec.Meta(pattern=r"^[-a-z0-9.]{1,253}$")] | None = None
     idempotency_key: Annotated[str, msgspec.Meta(min_length=1, max_length=1024)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.rerun and (self.parameters or self.scheduled_for or self.start_at):
+            raise ValueError("rerun takes its parameters and its time from that invocation")
+        self.scheduled_for = self.scheduled_for and check_time("scheduledFor", self.scheduled_for)
+        self.start_at = self.start_at and check_time("startAt", self.start_at)
 
 
 def invocation_for(job: Job, run: Run) -> Json:
@@ -37,8 +64,26 @@ def invocation_for(job: Job, run: Run) -> Json:
         metadata["name"] = f"{job.key.name}-{digest[:16]}"
     else:
         metadata["generateName"] = f"{job.key.name}-"
+    times = {"scheduledFor": run.scheduled_for, "startAt": run.start_at}
     spec = {"job": job.key.name, "parameters": run.parameters}
+    spec |= {field: rfc3339(time) for field, time in times.items() if time}
     return {"apiVersion": API_VERSION, "kind": "Invocation", "metadata": metadata, "spec": spec}
+
+
+def repeat_of(job: Job, earlier: InvocationState, run: Run) -> Run:
+    """The run that stands for the same time as an earlier one, with the same parameters."""
+    if not is_final(earlier.phase):
+        raise ApiError(
+            HTTPStatus.CONFLICT,
+            f"invocation {earlier.name} has not finished; wait for it, or cancel it first",
+        )
+    if earlier.run_key_text not in (None, job.spec.run_key):
+        raise ApiError(
+            HTTPStatus.CONFLICT,
+            f'invocation {earlier.name} was for runKey "{earlier.run_key_text}", which is no longer'
+            f" its Job's; `kubectl rota run {earlier.job}` runs the Job as it is now",
+        )
+    return Run(earlier.parameters, earlier.scheduled_for, idempotency_key=run.idempotency_key)
 
 
 def record_of(state: InvocationState) -> Json:
@@ -59,11 +104,14 @@ class JobRoutes:
         self.routes = [
             web.post(route("jobs/NAME/run"), self.run),
             web.get(route("jobs/NAME/history"), self.history),
+            web.get(route("jobs/NAME/backfill"), self.preview_backfill),
         ]
 
     async def run(self, request: web.Request) -> web.Response:
         run = await body_of(request, Run)
         job = Job.model_validate(await self._job(key_in(request)))
+        if run.rerun:
+            run = repeat_of(job, await self._invocation(job, run.rerun), run)
         if refusal := job.spec.undeclared(run.parameters):
             raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, f"parameters: {refusal}")
         wanted = invocation_for(job, run)
@@ -73,13 +121,13 @@ class JobRoutes:
         if name and (
             earlier := await self._ledger.find(key, await self._kube.namespace_uid(key.namespace))
         ):
-            return _repeated(name, earlier.parameters, run)
+            return _repeated(name, earlier, run)
         try:
             created = await self._kube.create(apis.INVOCATIONS, wanted)
         except RefusedError as error:
             taken = name and error.code == HTTPStatus.CONFLICT
             if taken and (found := await self._kube.get(apis.INVOCATIONS, key)):
-                return _repeated(name, found["spec"].get("parameters", {}), run)
+                return _repeated(name, InvocationSpec.model_validate(found["spec"]), run)
             raise
         return reply("Run", HTTPStatus.CREATED, invocation=created["metadata"]["name"])
 
@@ -106,6 +154,42 @@ class JobRoutes:
         note = {"deletedUntil": cut.astimezone(UTC)} if cut else {}
         return page("History", [record_of(state) for state in states[:limit]], more, **note)
 
+    async def preview_backfill(self, request: web.Request) -> web.Response:
+        job = Job.model_validate(await self._job(key_in(request)))
+        span = {name: time_in(request, name) for name in ("from", "to")}
+        again = request.query.get("again") == "true"
+        asked = BackfillSpec.model_validate(span | {"job": job.key.name, "again": again})
+        if asked.from_ >= asked.to:
+            raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "to must be later than from")
+        namespace = job.key.namespace
+        try:
+            ticks = await asyncio.to_thread(ticks_of, job, asked, datetime.now(UTC))
+            namespace_uid = await self._kube.namespace_uid(namespace)
+            known = await self._ledger.coverage(namespace, asked, namespace_uid)
+            chosen = choose(ticks, known, again)
+        except StalledError as error:
+            raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error)) from None
+        return reply(
+            "Backfill",
+            count=len(chosen.ticks),
+            succeeded=chosen.succeeded,
+            underWay=chosen.under_way,
+            ticks=chosen.ticks[:PREVIEWED_TICKS],
+            last=chosen.ticks[-1] if chosen.ticks else None,
+            timeZone=job.spec.time_zone,
+        )
+
+    async def _invocation(self, job: Job, name: str) -> InvocationState:
+        key = Key(job.key.namespace, name)
+        found = await self._ledger.find(key, await self._kube.namespace_uid(key.namespace))
+        if found is None or found.job != job.key.name:
+            raise ApiError(
+                HTTPStatus.NOT_FOUND,
+                f'Job "{job.key.name}" has no invocation {name};'
+                f" `kubectl rota history {job.key.name}` lists those that it has",
+            )
+        return found
+
     async def _job(self, key: Key) -> Json:
         if (job := await self._kube.get(apis.JOBS, key)) is None:
             raise ApiError(
@@ -116,10 +200,14 @@ class JobRoutes:
         return job
 
 
-def _repeated(name: str, parameters: dict[str, str], run: Run) -> web.Response:
-    if parameters != run.parameters:
+def _repeated(name: str, earlier: InvocationState | InvocationSpec, run: Run) -> web.Response:
+    if (earlier.parameters, earlier.asked_for) != (
+        run.parameters,
+        run.scheduled_for or run.start_at,
+    ):
         raise ApiError(
             HTTPStatus.CONFLICT,
-            f"idempotencyKey: invocation {name} has it, with other parameters; use a new key",
+            f"idempotencyKey: invocation {name} has it, with other parameters or for another time;"
+            " use a new key",
         )
     return reply("Run", invocation=name)

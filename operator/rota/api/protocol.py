@@ -1,8 +1,9 @@
 """Kubernetes' manners: errors as Status objects, and bodies with a kind."""
 
 import logging
+from datetime import datetime
 from http import HTTPStatus
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from aiohttp import web
@@ -11,13 +12,15 @@ from aiohttp.typedefs import Handler
 from rota.databases import DatabaseError
 from rota.kube.client import RefusedError
 from rota.loops import OUTAGES, DeniedError
-from rota.resources.base import API_GROUP, VERSION, Key
+from rota.resources.base import API_GROUP, EARLIEST, LATEST, OUT_OF_RANGE, VERSION, Key
 
 log = logging.getLogger(__name__)
 B = TypeVar("B", bound="Body")
 
 API_VERSION = f"{API_GROUP}/{VERSION}"
 MAX_BODY_BYTES = 1 << 20
+
+Instant = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 class ApiError(Exception):
@@ -46,6 +49,22 @@ def number_in(request: web.Request, name: str, least: int, most: int) -> int | N
     if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
         raise ApiError(HTTPStatus.BAD_REQUEST, f"{name} must be a number from {least} to {most}")
     return int(text)
+
+
+def check_time(name: str, time: datetime) -> datetime:
+    """The time as a spec will hold it, which is to the second."""
+    if not EARLIEST <= time < LATEST:
+        raise ApiError(HTTPStatus.BAD_REQUEST, f"{name} {OUT_OF_RANGE}")
+    return time.replace(microsecond=0)
+
+
+def time_in(request: web.Request, name: str) -> datetime:
+    try:
+        return check_time(name, msgspec.convert(request.query.get(name, ""), Instant))
+    except msgspec.ValidationError:
+        raise ApiError(
+            HTTPStatus.BAD_REQUEST, f"{name} must be a time such as 2026-03-01T00:00:00Z"
+        ) from None
 
 
 async def body_of(request: web.Request, shape: type[B], limit: int = MAX_BODY_BYTES) -> B:

@@ -24,6 +24,7 @@ class Dirty:
     def __init__(self) -> None:
         self.app_services = WorkQueue("AppService", workers=8)
         self.invocations = WorkQueue("Invocation", workers=8)
+        self.backfills = WorkQueue("Backfill", workers=4)
         self.schedules = Alarm()
         self._objects: set[Key] = set()
         self._timers: dict[tuple[Key, bool], asyncio.TimerHandle] = {}

@@ -11,13 +11,13 @@ from uuid import UUID
 from rota.controller import namespaces
 from rota.controller.dirty import Dirty
 from rota.controller.job_cache import JobCache
-from rota.controller.status import verdict_on
+from rota.controller.status import job_is_missing, job_is_stalled, verdict_on
 from rota.kube import apis
 from rota.kube.client import Kube
 from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import LinkedObject, Sighting
 from rota.loops import UnavailableError
-from rota.resources.base import Json, Key, is_observed, key_of
+from rota.resources.base import Json, Key, is_observed, key_of, rfc3339
 from rota.resources.conditions import Verdict
 from rota.resources.invocation import (
     JOB_LABEL,
@@ -40,6 +40,7 @@ def sighting_of(invocation: Invocation, job: Job | None, fresh: bool = False) ->
         job=spec.job,
         # The CRD cannot keep a NUL out of a name, and the ledger cannot hold one.
         parameters={name.replace("\0", " "): value for name, value in spec.parameters.items()},
+        asked_for=spec.asked_for,
         cancel=bool(spec.cancel or metadata.deletion_timestamp),
         prunable=any(
             owner.get("controller") and owner["kind"] == "Job"
@@ -67,6 +68,12 @@ def _is_a_new_run(invocation: Invocation) -> bool:
     return not (recorded or invocation.spec.cancel)
 
 
+def held_until(invocation: Invocation, now: datetime) -> datetime | None:
+    """Its `startAt`, while that is ahead. Until then it has no record, so it counts for nothing."""
+    start_at = invocation.spec.start_at
+    return start_at if start_at and start_at > now and _is_a_new_run(invocation) else None
+
+
 def is_echo(body: Json) -> bool:
     """Whether the object shows only what the ledger already knows."""
     recorded = RECORD_ANNOTATION in body["metadata"].get("annotations", {})
@@ -82,6 +89,8 @@ class InvocationReconciler:
         self._news: dict[Key, Json] = {}
         self._deleted: dict[Key, set[str]] = defaultdict(set)
         self._shown: dict[str, int] = {}
+        self._held: dict[str, tuple[int, datetime]] = {}
+        """The generation and the `startAt` of those that wait for their time, by UID."""
 
     def seen(self, body: Json, deleted: bool) -> None:
         key, uid, status = key_of(body), body["metadata"]["uid"], body["status"]
@@ -89,6 +98,7 @@ class InvocationReconciler:
         if deleted:
             self._news.pop(key, None)
             self._shown.pop(uid, None)
+            self._held.pop(uid, None)
             self._deleted[key].add(uid)
             self._dirty.stop_waiting(key, job)
             self._dirty.invocations.add(key)
@@ -105,11 +115,18 @@ class InvocationReconciler:
         expected = hash((record.revision, record.phase))
         return record.revision is not None and self._shown.get(record.uid, expected) != expected
 
+    def holds(self, metadata: Json) -> bool:
+        """Whether the object is known to wait for a time that is still ahead."""
+        held = self._held.get(metadata["uid"])
+        return bool(held and held[0] == metadata["generation"] and held[1] > datetime.now(UTC))
+
     def keep_only(self, uids: Container[str]) -> None:
         """Forgets the statuses of other objects, whose deletion the watch may have missed."""
         self._shown = {uid: shown for uid, shown in self._shown.items() if uid in uids}
+        self._held = {uid: held for uid, held in self._held.items() if uid in uids}
 
-    async def reconcile(self, key: Key) -> None:
+    async def reconcile(self, key: Key) -> float | None:
+        """Returns the seconds until it is due, if it is held."""
         # Deletions come first: they are what frees a name for a new run.
         while uids := self._deleted.get(key):
             uid = next(iter(uids))
@@ -119,6 +136,9 @@ class InvocationReconciler:
         news = self._news.pop(key, None)
         if body := news or await self._kube.get(apis.INVOCATIONS, key):
             invocation = Invocation.model_validate(body)
+            if due := held_until(invocation, datetime.now(UTC)):
+                return await self._hold(invocation, due)
+            self._held.pop(invocation.metadata.uid, None)
             try:
                 await self._record(invocation, fresh=news is None)
             except Exception as error:
@@ -126,6 +146,13 @@ class InvocationReconciler:
                     with suppress(Exception):
                         await self._show_waiting(invocation, verdict_on(error))
                 raise
+        return None
+
+    async def _hold(self, invocation: Invocation, due: datetime) -> float:
+        verdict = Verdict("Reconciling", Reason.NOT_DUE, f"it starts at {rfc3339(due)}")
+        await self._show_waiting(invocation, verdict)
+        self._held[invocation.metadata.uid] = invocation.metadata.generation, due
+        return (due - datetime.now(UTC)).total_seconds()
 
     async def sighting(self, invocation: Invocation, fresh: bool = False) -> Sighting:
         job = self._jobs.items.get(invocation.job)
@@ -149,16 +176,8 @@ class InvocationReconciler:
         # The Job may have come meanwhile, and then the next pass for it wakes this one.
         if latest := self._jobs.items.get(invocation.job):
             self._dirty.runs(latest.app_service)
-        name = invocation.spec.job
-        if job is None:
-            why = (
-                f'spec.job: Job "{name}" does not exist in this namespace; this waits until it does'
-            )
-            return await self._show_waiting(
-                invocation, Verdict("Reconciling", Reason.JOB_NOT_FOUND, why)
-            )
-        why = f'Job "{name}" cannot run; `kubectl get rjob {name} -o wide` says why'
-        return await self._show_waiting(invocation, Verdict("Reconciling", Reason.JOB_STALLED, why))
+        why = job_is_missing if job is None else job_is_stalled
+        return await self._show_waiting(invocation, why(invocation.spec.job))
 
     async def _take_in_edits(self, key: Key) -> None:
         """Each kind has its own watch, so an Invocation can overtake an edit applied before it."""

@@ -18,6 +18,7 @@ from rota.controller.appservice.apply import Applier
 from rota.controller.appservice.observation import Settings
 from rota.controller.appservice.observe import Observer
 from rota.controller.appservice.reconcile import AppServiceReconciler
+from rota.controller.backfills.reconciler import BackfillReconciler
 from rota.controller.config import Config
 from rota.controller.dirty import Dirty
 from rota.controller.invocations import InvocationReconciler
@@ -68,6 +69,7 @@ class Operator:
         self.jobs = jobs = JobCache(kube, dirty)
         self.queues = QueueReconciler(ledger, kube, config.queues_per_database, dirty, jobs)
         self.invocations = InvocationReconciler(ledger, kube, dirty, jobs)
+        self.backfills = BackfillReconciler(ledger, kube, dirty, jobs)
         self._inspector = Inspector(kube, config.namespace, config.bundled_ledger)
         self._publisher = Publisher(ledger, kube)
         self._watchdog = Watchdog(ledger, kube, config.limits.lease, dirty)
@@ -142,6 +144,8 @@ class Operator:
                 start(repeat("the comparison", self._comparison.compare))
                 start(self.dirty.app_services.run(self._app_services.reconcile))
                 start(self.dirty.invocations.run(self.invocations.reconcile))
+                start(repeat("comparing Backfills", self.backfills.compare))
+                start(self.dirty.backfills.run(self.backfills.reconcile))
                 await repeat("verifying the ledger", self._guard)
 
     async def _find_ledger(self) -> None:
@@ -190,7 +194,7 @@ class Operator:
         """A replica that is not the reporter does all the work too, but late, to find it done."""
         self._reporter = reporter
         self._election.ring()
-        for queue in (self.dirty.app_services, self.dirty.invocations):
+        for queue in (self.dirty.app_services, self.dirty.invocations, self.dirty.backfills):
             queue.lag = 0 if reporter else STANDBY_LAG_SECONDS
 
     async def measure(self) -> list[Metric]:

@@ -1,4 +1,4 @@
-"""Writes the status of a Job, AppService or Queue, and Warning Events about them."""
+"""Writes the status of any kind but Invocation, and Warning Events."""
 
 import hashlib
 from datetime import datetime
@@ -26,6 +26,16 @@ def verdict_on(error: Exception) -> Verdict:
         return Verdict("Reconciling", Reason.UNAVAILABLE, f"{cause}; Rota keeps trying")
     why = f"the operator met {type(error).__name__}; this is a fault in Rota, and its log has more"
     return Verdict("Stalled", Reason.INTERNAL_ERROR, why)
+
+
+def job_is_missing(name: str) -> Verdict:
+    why = f'spec.job: Job "{name}" does not exist in this namespace; this waits until it does'
+    return Verdict("Reconciling", Reason.JOB_NOT_FOUND, why)
+
+
+def job_is_stalled(name: str) -> Verdict:
+    why = f'Job "{name}" cannot run; `kubectl get rjob {name} -o wide` says why'
+    return Verdict("Reconciling", Reason.JOB_STALLED, why)
 
 
 def changed_status(resource: Resource, old: S, wanted: S) -> S | None:

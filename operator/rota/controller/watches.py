@@ -96,6 +96,7 @@ def registry(operator: Operator, server: str) -> kopf.OperatorRegistry:
     on(API_VERSION, "jobs")(operator.jobs.seen)
     on(API_VERSION, "queues")(operator.queues.seen)
     on(API_VERSION, "invocations")(operator.invocations.seen)
+    on(API_VERSION, "backfills")(operator.backfills.seen)
 
     @on("v1", "nodes")
     def node(body: Json, deleted: bool) -> None:

@@ -8,7 +8,8 @@ from rota.resources.base import Key
 
 MAX_BACKOFF_SECONDS = 10
 
-Reconcile = Callable[[Key], Awaitable[None]]
+Reconcile = Callable[[Key], Awaitable[float | None]]
+"""One pass. It may return the seconds after which the key needs another."""
 
 
 class OutOfDateError(Exception):
@@ -62,9 +63,9 @@ class WorkQueue:
                 self._timers[key] = asyncio.get_running_loop().call_later(delay, self.add, key)
 
     async def _pass(self, reconcile: Reconcile, key: Key) -> float | None:
-        """Returns how long to wait before trying again, if it failed."""
+        """Returns how long to wait before the next, if one is needed."""
         try:
-            await reconcile(key)
+            delay = await reconcile(key)
         except Exception as error:
             failures = self._failures[key] = self._failures.get(key, 0) + 1
             # Only the 1st, 2nd, 4th failure and so on are logged.
@@ -72,4 +73,4 @@ class WorkQueue:
                 report(f"{self._what} {key}", error)
             return min(0.25 * 2.0 ** min(failures, 10), MAX_BACKOFF_SECONDS)
         self._failures.pop(key, None)
-        return None
+        return delay

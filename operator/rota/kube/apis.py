@@ -20,6 +20,7 @@ class Api(NamedTuple):
 
 
 APP_SERVICES = Api(API_VERSION, "appservices")
+BACKFILLS = Api(API_VERSION, "backfills")
 INVOCATIONS = Api(API_VERSION, "invocations")
 JOBS = Api(API_VERSION, "jobs")
 QUEUES = Api(API_VERSION, "queues")

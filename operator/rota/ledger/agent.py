@@ -103,9 +103,7 @@ class AgentLedger(Connection):
             "finish",
             id=invocation,
             number=number,
-            reason=outcome.reason,
-            message=outcome.message,
-            exit_code=outcome.exit_code,
+            **dict(outcome),
             log_tail=log_tail,
             ended_ago=ended_ago,
         )

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from rota.ledger.connection import Connection
+from rota.ledger.backfills import BackfillCalls
 from rota.ledger.records import InvocationState
 from rota.resources.base import Key
 
 
-class History(Connection):
+class History(BackfillCalls):
     schema = "rota_operator"
     retries = False
 

@@ -11,6 +11,7 @@ from psycopg.types.json import Jsonb
 
 from rota.ledger import schema
 from rota.ledger.agent import AgentLedger
+from rota.ledger.backfills import BackfillCalls
 from rota.ledger.pods import POD_RUNNER, PodCalls
 from rota.ledger.records import (
     AppServiceRows,
@@ -35,7 +36,7 @@ from rota.resources.base import Key
 from rota.resources.reasons import Quoted, Reason
 
 
-class OperatorLedger(PodCalls, SpaceCalls):
+class OperatorLedger(BackfillCalls, PodCalls, SpaceCalls):
     schema = "rota_operator"
 
     def __init__(

@@ -160,6 +160,7 @@ class Sighting(Named):
     generation: int
     job: str
     parameters: dict[str, str] = {}
+    asked_for: datetime | None = None
     cancel: bool = False
     prunable: bool = False
     run_key: str | None = None
@@ -190,6 +191,8 @@ class AttemptState(Record):
     log_end: int
     log_cut: bool = False
     log_tail: str | None
+    peak_memory_bytes: int | None = None
+    cpu_microseconds: int | None = None
 
 
 class InvocationState(Named):
@@ -203,6 +206,7 @@ class InvocationState(Named):
     run_key: str | None
     run_key_text: str | None = None
     inherited: bool = False
+    asked_for: datetime | None = None
     parameters: dict[str, str]
     phase: Phase
     reason: Quoted
@@ -212,6 +216,32 @@ class InvocationState(Named):
     started_at: datetime | None
     finished_at: datetime | None
     attempts: list[AttemptState]
+
+
+class Coverage(Record):
+    """What the ledger knows of a Job's ticks in a range."""
+
+    succeeded: list[datetime] = []
+    under_way: list[datetime] = []
+    forgotten_until: datetime | None = None
+    """The latest tick that succeeded and has lost its record, if any in the range may have."""
+
+
+class BackfillProgress(Record):
+    left_out: int
+    succeeded: int
+    failed: int
+    cancelled: int
+    active: int
+    remaining: int
+    """How many ticks have no run yet."""
+    next_tick: datetime | None
+    failed_ticks: list[datetime]
+    runnable: bool
+    """Whether its Job can run."""
+    stopped: Quoted | None
+    started_at: datetime
+    finished_at: datetime | None
 
 
 class Scratch(Record):
@@ -460,3 +490,5 @@ class Outcome(Record):
     reason: Reason
     message: str
     exit_code: int | None = None
+    peak_memory_bytes: int | None = None
+    cpu_microseconds: int | None = None

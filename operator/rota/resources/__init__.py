@@ -1,1 +1,1 @@
-"""The four kinds of rota.dev/v1alpha1. These models are the one source of the CRDs."""
+"""The kinds of rota.dev/v1alpha1. These models are the one source of the CRDs."""

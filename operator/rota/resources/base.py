@@ -1,4 +1,4 @@
-"""What the four kinds share: metadata, conditions, and the means to describe a schema."""
+"""What the kinds share: metadata, conditions, and the means to describe a schema."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
@@ -44,6 +44,13 @@ def rules(*given: tuple[str, str] | tuple[str, str, str]) -> JsonDict:
     """Schema keywords for CEL rules. Each has its message, and may name the field at fault."""
     keys = ("rule", "message", "fieldPath")
     return {"x-kubernetes-validations": [dict(zip(keys, each, strict=False)) for each in given]}
+
+
+# A time in a spec. The API server would take years that neither Python nor PostgreSQL can hold.
+EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
+_IN_RANGE = f"self >= timestamp('{rfc3339(EARLIEST)}') && self < timestamp('{rfc3339(LATEST)}')"
+OUT_OF_RANGE = f"must be in the years {EARLIEST.year} to {LATEST.year - 1}"
+GivenTime = Annotated[Time, Field(json_schema_extra=rules((_IN_RANGE, OUT_OF_RANGE)))]
 
 
 def keyed_by(field: str) -> JsonDict:

@@ -32,6 +32,11 @@ class Verdict:
             return [self.condition("Ready", True, now)]
         return [self.condition("Ready", False, now), self.condition(self.state, True, now)]
 
+    def ending(self, now: datetime) -> list[Condition]:
+        """For something that has ended: also Complete or Failed, as a batch Job has."""
+        ended = self.condition("Complete" if self.state == "Ready" else "Failed", True, now)
+        return [*self.conditions(now), ended]
+
 
 class StalledError(Exception):
     """A spec cannot be used until a person changes something. The verdict says what."""

@@ -1,12 +1,13 @@
 """Turns the models into CustomResourceDefinitions."""
 
 from rota.resources.appservice import AppService
+from rota.resources.backfill import Backfill
 from rota.resources.base import GROUP, VERSION, Json, Resource
 from rota.resources.invocation import Invocation
 from rota.resources.job import Job
 from rota.resources.queue import Queue
 
-KINDS: tuple[type[Resource], ...] = (AppService, Invocation, Job, Queue)
+KINDS: tuple[type[Resource], ...] = (AppService, Backfill, Invocation, Job, Queue)
 
 
 def definition(kind: type[Resource]) -> Json:

@@ -1,5 +1,6 @@
 """The Invocation kind."""
 
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import ConfigDict, Field
@@ -8,6 +9,7 @@ from rota.resources.base import (
     AGE,
     GROUP,
     Column,
+    GivenTime,
     Key,
     Model,
     Resource,
@@ -34,15 +36,17 @@ def is_final(phase: Phase | None) -> bool:
     return phase not in (None, "Queued", "Running")
 
 
+def _fixed(field: str) -> tuple[str, str]:
+    """The rule for an optional field that can neither change, come nor go."""
+    same = f"has(oldSelf.{field}) && self.{field} == oldSelf.{field}"
+    return f"has(self.{field}) ? {same} : !has(oldSelf.{field})", f"{field} cannot change"
+
+
 class InvocationSpec(Model):
     model_config = ConfigDict(
         json_schema_extra=rules(
             ("self.job == oldSelf.job", "job cannot change"),
-            (
-                "has(self.parameters) ? has(oldSelf.parameters) && self.parameters =="
-                " oldSelf.parameters : !has(oldSelf.parameters)",
-                "parameters cannot change",
-            ),
+            *map(_fixed, ("parameters", "scheduledFor", "startAt")),
             (
                 "!has(oldSelf.cancel) || !oldSelf.cancel || (has(self.cancel) && self.cancel)",
                 "cancel cannot be taken back",
@@ -54,8 +58,17 @@ class InvocationSpec(Model):
     """The Job to run, in this namespace. It cannot change."""
     parameters: dict[str, ParameterValue] = Field(default={}, max_length=32)
     """Values for the Job's parameters. They cannot change."""
+    scheduled_for: GivenTime | None = None
+    """The run's ROTA_SCHEDULED_FOR. The default is `startAt`, or else when it is recorded."""
+    start_at: GivenTime | None = None
+    """Holds the run until this time. It then takes the Job's spec, and its turn for a slot."""
     cancel: bool | None = None
     """Set it to true to stop the invocation. It cannot be taken back."""
+
+    @property
+    def asked_for(self) -> datetime | None:
+        """The time that the run is to stand for, if it names one."""
+        return self.scheduled_for or self.start_at
 
 
 class AttemptStatus(Model):
@@ -71,6 +84,10 @@ class AttemptStatus(Model):
     """The program's exit code, or 128 plus the signal that ended it."""
     reason: str | None = None
     """Why it ended."""
+    peak_memory_bytes: int | None = None
+    """The most memory that it held, with the files that it cached. Only the Unit runner knows."""
+    cpu_seconds: float | None = None
+    """The CPU time that it used. Only the Unit runner knows."""
 
 
 class InvocationStatus(Status):
@@ -108,7 +125,7 @@ class InvocationStatus(Status):
     node: str | None = None
     """The latest attempt's node."""
     scheduled_for: Time | None = None
-    """The tick that it stands for or, with another trigger, when it was recorded."""
+    """The tick or other time that it stands for, or else when it was recorded."""
     started_at: Time | None = None
     """When its first attempt started."""
     finished_at: Time | None = None

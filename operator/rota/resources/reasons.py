@@ -64,7 +64,15 @@ class Reason(StrEnum):
     RUN_KEY_PENDING = "RunKeyPending"
     RUN_KEY_FAILED = "RunKeyFailed"
 
+    # Why a Backfill waits, is refused, or fails.
+    WAITING_FOR_BACKFILL = "WaitingForBackfill"
+    NO_SCHEDULE = "NoSchedule"
+    INVALID_RANGE = "InvalidRange"
+    HISTORY_EXPIRED = "HistoryExpired"  # it cannot tell which ticks have succeeded
+    RUNS_FAILED = "RunsFailed"
+
     # Why an invocation is Queued.
+    NOT_DUE = "NotDue"  # its startAt is still ahead
     STARTING = "Starting"
     CONCURRENCY_CAP_FULL = "ConcurrencyCapFull"
     REPLACING = "Replacing"

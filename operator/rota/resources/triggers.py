@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from rota.resources.reasons import Reason
 
-Trigger = Literal["Schedule", "Manual", "RunKey", "Queue"]
+Trigger = Literal["Schedule", "Manual", "RunKey", "Queue", "Backfill"]
 
 
 class Automatic(NamedTuple):

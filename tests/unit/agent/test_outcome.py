@@ -11,6 +11,7 @@ from rota.agent.attempt.outcome import (
     lost,
     never_started,
     read_report,
+    read_usage,
     runtime_refused,
     with_its_pod,
 )
@@ -134,3 +135,14 @@ def test_whether_the_runtime_refused_before_any_program_began(fields, expected):
 })  # fmt: skip
 def test_a_unit_that_went_with_its_pod(report, reason):
     assert with_its_pod(judge(report, NOTE) if report else lost("now", "now")).reason == reason
+
+
+@scenarios(("text", "peak", "microseconds"), {
+    "two steps on cgroup v2": ("memory.peak 9\ncpu.stat 5\nmemory.peak 7\ncpu.stat 2\n", 9, 7),
+    "cgroup v1": ("memory.max_usage_in_bytes 9\ncpuacct.usage 5000\n", 9, 5),
+    "a kernel that keeps no peak": ("cpu.stat 0\n", None, 0),
+    "a file that a crash has spoilt": ("memory.pe\0\0", None, None),
+})  # fmt: skip
+def test_usage(folder, text, peak, microseconds):
+    (folder.disk / "usage").write_text(text)
+    assert read_usage(folder) == {"peak_memory_bytes": peak, "cpu_microseconds": microseconds}

@@ -88,6 +88,22 @@ spec:
                 description: Values for the Job's parameters. They cannot change.
                 maxProperties: 32
                 type: object
+              scheduledFor:
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be in the years 1970 to 2999
+                  rule: self >= timestamp('1970-01-01T00:00:00Z') && self < timestamp('3000-01-01T00:00:00Z')
+                description: The run's ROTA_SCHEDULED_FOR. The default is `startAt`, or else when it is
+                  recorded.
+              startAt:
+                format: date-time
+                type: string
+                x-kubernetes-validations:
+                - message: must be in the years 1970 to 2999
+                  rule: self >= timestamp('1970-01-01T00:00:00Z') && self < timestamp('3000-01-01T00:00:00Z')
+                description: Holds the run until this time. It then takes the Job's spec, and its turn
+                  for a slot.
               cancel:
                 type: boolean
                 description: Set it to true to stop the invocation. It cannot be taken back.
@@ -100,6 +116,11 @@ spec:
             - message: parameters cannot change
               rule: 'has(self.parameters) ? has(oldSelf.parameters) && self.parameters == oldSelf.parameters
                 : !has(oldSelf.parameters)'
+            - message: scheduledFor cannot change
+              rule: 'has(self.scheduledFor) ? has(oldSelf.scheduledFor) && self.scheduledFor == oldSelf.scheduledFor
+                : !has(oldSelf.scheduledFor)'
+            - message: startAt cannot change
+              rule: 'has(self.startAt) ? has(oldSelf.startAt) && self.startAt == oldSelf.startAt : !has(oldSelf.startAt)'
             - message: cancel cannot be taken back
               rule: '!has(oldSelf.cancel) || !oldSelf.cancel || (has(self.cancel) && self.cancel)'
             description: What to run.
@@ -167,6 +188,7 @@ spec:
                 - Manual
                 - RunKey
                 - Queue
+                - Backfill
                 type: string
                 description: What fired it.
               runKey:
@@ -184,7 +206,7 @@ spec:
               scheduledFor:
                 format: date-time
                 type: string
-                description: The tick that it stands for or, with another trigger, when it was recorded.
+                description: The tick or other time that it stands for, or else when it was recorded.
               startedAt:
                 format: date-time
                 type: string
@@ -223,6 +245,13 @@ spec:
                     reason:
                       type: string
                       description: Why it ended.
+                    peakMemoryBytes:
+                      type: integer
+                      description: The most memory that it held, with the files that it cached. Only the
+                        Unit runner knows.
+                    cpuSeconds:
+                      type: number
+                      description: The CPU time that it used. Only the Unit runner knows.
                   required:
                   - attempt
                   - node

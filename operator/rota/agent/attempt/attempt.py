@@ -172,6 +172,7 @@ class Attempt:
             ending = outcome.judge(report, note)
         else:
             ending = outcome.lost(note.boot_id, boot_id, self.folder.read("errors"))
+        ending = ending.model_copy(update=outcome.read_usage(self.folder))
         pod_went = note.boot_id == boot_id and not note.sandbox.is_alive()
         return outcome.with_its_pod(ending) if pod_went else ending
 

@@ -1,6 +1,8 @@
 """Says how an attempt ended, from what its unit left on the disk."""
 
 import json
+import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from rota.agent.attempt.folder import Folder, Note
@@ -50,6 +52,19 @@ def read_report(folder: Folder) -> Report | None:
         started=bool(folder.read(f"pid-{step}")),
         error=(errors[0] if errors else folder.read("errors")).replace("\0", "")[:MAX_MESSAGE],
     )
+
+
+def read_usage(folder: Folder) -> dict[str, int | None]:
+    """The fields of an Outcome that say what its steps used. None where the kernel does not say."""
+    counted = defaultdict(list)
+    for counter, value in re.findall(r"^(\S+) (\d+)$", folder.read("usage"), re.MULTILINE):
+        counted[counter].append(int(value))
+    peaks = counted["memory.peak"] + counted["memory.max_usage_in_bytes"]
+    times = counted["cpu.stat"] + [nanoseconds // 1000 for nanoseconds in counted["cpuacct.usage"]]
+    return {
+        "peak_memory_bytes": max(peaks, default=None),
+        "cpu_microseconds": sum(times) if times else None,
+    }
 
 
 def judge(report: Report, note: Note) -> Outcome:

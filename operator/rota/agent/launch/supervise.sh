@@ -85,6 +85,16 @@ for volume in $remounted_volumes; do
   mount -o "remount,bind,${volume#*:}" "$target"
 done
 
+# What the step that has just ended used, from cgroup v2 or v1. outcome.py adds the steps up.
+note_usage() {
+  for counter in "$cgroup/payload/memory.peak" "$cgroup/payload/cpu.stat" \
+    "/memory$cgroup/payload/memory.max_usage_in_bytes" "/cpuacct$cgroup/payload/cpuacct.usage"; do
+    if [ -e "/sys/fs/cgroup$counter" ] && read -r line <"/sys/fs/cgroup$counter"; then
+      echo "${counter##*/} ${line#usage_usec }"
+    fi
+  done
+}
+
 step=0 status=0
 for image in $images; do
   [ "$signalled" = 0 ] || break
@@ -106,6 +116,7 @@ for image in $images; do
   done
   running=''
   echo "$step $status $signalled" >"$disk/step"
+  note_usage >>"$disk/usage" 2>/dev/null || true
   [ "$status" = 0 ] || break
   step=$((step + 1))
 done

@@ -10,6 +10,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
+from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
@@ -17,7 +18,7 @@ from rota.controller import namespaces
 from rota.controller.appservice.pod import template
 from rota.controller.appservice.reconcile import AppServiceReconciler
 from rota.controller.dirty import Dirty
-from rota.controller.invocations import InvocationReconciler
+from rota.controller.invocations import InvocationReconciler, held_until
 from rota.controller.job_cache import JobCache
 from rota.controller.pods import progress
 from rota.controller.pods.live import bound_pod
@@ -84,7 +85,9 @@ class Comparison:
         for key in await self._differing_invocations(exact=True):
             if body := await self._kube.get(apis.INVOCATIONS, key):
                 try:
-                    yield await self._invocations.sighting(Invocation.model_validate(body))
+                    invocation = Invocation.model_validate(body)
+                    if not held_until(invocation, datetime.now(UTC)):
+                        yield await self._invocations.sighting(invocation)
                 except ValidationError:
                     log.exception("cannot read Invocation %s", key)
 
@@ -127,6 +130,8 @@ class Comparison:
             metadata = body["metadata"]
             listed.add(metadata["uid"])
             known = linked.pop(metadata["uid"], None)
+            if not known and self._invocations.holds(metadata):
+                continue
             if (
                 not known
                 or known.generation != metadata["generation"]

@@ -31,7 +31,7 @@ def object_for(state: InvocationState) -> Json:
             "annotations": annotations,
             "ownerReferences": [owner | {"controller": True}],
         },
-        "spec": {"job": state.job},
+        "spec": {"job": state.job} | ({"parameters": state.parameters} if state.parameters else {}),
     }
 
 

@@ -28,13 +28,15 @@ END
 $$;
 
 -- Counts a Job's free slots, and those that wait for one. It has none free while a deleted Job of
--- its name still runs.
+-- its name still runs. A backfill gives way to all others, so its runs do not count as waiting, and
+-- the slots that they hold are only lent.
 CREATE FUNCTION rota_operator.slots(p_job rota.jobs)
-RETURNS TABLE (free bigint, waiting bigint, full_line boolean) LANGUAGE sql STABLE AS $$
+RETURNS TABLE (free bigint, lent bigint, waiting bigint, full_line boolean) LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN bool_or(holds_slot AND job_uid <> p_job.uid) THEN 0
                 ELSE (p_job.spec ->> 'concurrency')::integer - count(*) FILTER (WHERE holds_slot) END,
-           count(*) FILTER (WHERE NOT holds_slot),
-           count(*) FILTER (WHERE NOT holds_slot) >= 20
+           count(*) FILTER (WHERE holds_slot AND trigger = 'Backfill'),
+           count(*) FILTER (WHERE NOT holds_slot AND trigger <> 'Backfill'),
+           count(*) FILTER (WHERE NOT holds_slot AND trigger <> 'Backfill') >= 20
     FROM rota.invocations
     WHERE namespace = p_job.namespace AND job = p_job.name AND finished_at IS NULL
 $$;
@@ -59,15 +61,16 @@ BEGIN
 END
 $$;
 
--- Hands each Job's free slots to those that have waited longest.
+-- Hands each Job's free slots to those that have waited longest, and then to a backfill's oldest ticks.
 CREATE FUNCTION rota_operator.fill_slots(p_jobs rota.jobs[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_ids uuid[] := ARRAY(
         SELECT line.id FROM unnest(p_jobs) j, rota_operator.slots(j) s, LATERAL (
             SELECT id FROM rota.invocations
             WHERE namespace = j.namespace AND job = j.name AND finished_at IS NULL AND NOT holds_slot
-            ORDER BY reason <> 'Replacing', created_at, id LIMIT greatest(s.free, 0)) line
-        WHERE j.spec IS NOT NULL AND s.waiting > 0);
+            ORDER BY CASE trigger WHEN 'Backfill' THEN scheduled_for END NULLS FIRST, reason <> 'Replacing', created_at, id
+            LIMIT greatest(s.free, 0)) line
+        WHERE j.spec IS NOT NULL);
 BEGIN
     IF v_ids = '{}' OR NOT rota_operator.verified() THEN
         RETURN;

@@ -75,7 +75,7 @@ DECLARE
 BEGIN
     PERFORM rota_operator.require_verified();
     IF v_job.spec -> 'queueTrigger' IS NULL OR (v_job.spec ->> 'suspend')::boolean
-        OR (SELECT free <= waiting FROM rota_operator.slots(v_job)) THEN
+        OR (SELECT free + lent <= waiting FROM rota_operator.slots(v_job)) THEN
         RETURN false;
     END IF;
     SELECT * INTO v_last FROM rota.invocations WHERE id = v_job.drain_run;

@@ -132,7 +132,8 @@ END
 $$;
 
 CREATE TRIGGER tally_end AFTER UPDATE OF finished_at ON rota.invocations FOR EACH ROW
-WHEN (OLD.finished_at IS NULL AND NEW.finished_at IS NOT NULL) EXECUTE FUNCTION rota_operator.tally();
+WHEN (OLD.finished_at IS NULL AND NEW.finished_at IS NOT NULL AND NEW.trigger <> 'Backfill')
+EXECUTE FUNCTION rota_operator.tally();
 
 -- The same for skipped ticks, which are final from the start and can come by the thousand.
 CREATE FUNCTION rota_operator.tally_skips() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -172,14 +173,15 @@ CREATE FUNCTION rota_operator.job_figures() RETURNS TABLE (
     FROM rota.jobs WHERE NOT missing
 $$;
 
--- Finished Invocation objects past a Job's history limit, apart from the latest failure.
+-- Finished Invocation objects past a Job's history limit, apart from the latest failure. Those of
+-- backfills are counted apart, so that they push out none of the others.
 CREATE FUNCTION rota_operator.surplus(p_namespace text, p_app_service text)
 RETURNS TABLE (name text, uid uuid) LANGUAGE sql STABLE AS $$
     SELECT i.name, i.uid
     FROM rota.jobs j, LATERAL (
         SELECT name, uid, phase,
-               row_number() OVER (ORDER BY finished_at DESC, created_at DESC) AS age,
-               row_number() OVER (PARTITION BY phase ORDER BY finished_at DESC) AS age_in_phase
+               row_number() OVER (PARTITION BY trigger = 'Backfill' ORDER BY finished_at DESC, created_at DESC) AS age,
+               row_number() OVER (PARTITION BY trigger = 'Backfill', phase ORDER BY finished_at DESC) AS age_in_phase
         FROM rota.invocations
         WHERE namespace = j.namespace AND job = j.name AND uid IS NOT NULL AND NOT gone
           AND prunable AND finished_at IS NOT NULL AND publish_at IS NULL) i

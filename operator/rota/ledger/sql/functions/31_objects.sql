@@ -2,7 +2,7 @@
 
 CREATE TYPE rota_operator.sighting AS (
     namespace text, name text, uid uuid, generation bigint, job text, parameters jsonb,
-    cancel boolean, prunable boolean, run_key text,
+    asked_for timestamptz, cancel boolean, prunable boolean, run_key text,
     -- The ID in its annotation, if it was ever recorded.
     record uuid,
     -- Why it may not run.
@@ -14,7 +14,7 @@ CREATE TYPE rota_operator.sighting AS (
 
 CREATE FUNCTION rota_operator.asks_the_same(p rota_operator.sighting, i rota.invocations) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT (p.job, p.parameters) = (i.job, i.parameters)
+    SELECT (p.job, p.parameters, p.asked_for) IS NOT DISTINCT FROM (i.job, i.parameters, i.asked_for)
 $$;
 
 -- An object's record is the one with its UID; or else the one that its annotation names; or else that
@@ -83,7 +83,10 @@ DECLARE
         (SELECT p.record WHERE NOT EXISTS (SELECT FROM rota.invocations WHERE id = p.record)),
         rota_operator.new_id());
     v_trigger text := coalesce(p.status ->> 'trigger', 'Manual');
-    v_fired_at timestamptz := coalesce((p.status ->> 'scheduledFor')::timestamptz, rota_operator.now());
+    -- A run for another time was not fired at that time.
+    v_fired_at timestamptz := coalesce((p.status ->> CASE
+        WHEN v_trigger = 'Backfill' OR p.asked_for IS NOT NULL THEN 'startedAt' ELSE 'scheduledFor' END)::timestamptz,
+        rota_operator.now());
     v_was_lost boolean := p.status ? 'revision';
 BEGIN
     p_job.namespace := p.namespace;  -- the Job may not exist
@@ -91,6 +94,8 @@ BEGIN
     PERFORM rota_operator.line_up(p_job, v_trigger, p_id => v_id, p_name => p.name, p_at => v_fired_at);
     UPDATE rota.invocations
     SET uid = p.uid, generation = p.generation, prunable = p.prunable, parameters = p.parameters,
+        asked_for = p.asked_for,
+        scheduled_for = coalesce(p.asked_for, (p.status ->> 'scheduledFor')::timestamptz, scheduled_for),
         run_key = CASE v_trigger WHEN 'RunKey' THEN p.run_key END,
         run_key_text = CASE WHEN v_was_lost THEN p.status ->> 'runKey' ELSE run_key_text END
     WHERE id = v_id;
@@ -140,16 +145,18 @@ BEGIN
     DELETE FROM rota.attempts WHERE invocation = p_id AND (started_at IS NULL OR v_was_refunded AND number = v_attempt);
     INSERT INTO rota.attempts AS a (
         invocation, number, namespace, node, lease_until, started_at, over_by,
-        finished_at, reason, exit_code, log_tail)
+        finished_at, reason, exit_code, log_tail, peak_memory_bytes, cpu_microseconds)
     SELECT p_id, attempt, v_inv.namespace, node, rota_operator.now() + lease, "startedAt",
            rota_operator.over_by(v_inv.spec, "startedAt" + interval '1 second'),
-           "finishedAt", reason, "exitCode", CASE attempt WHEN v_attempt THEN p_status ->> 'logTail' END
+           "finishedAt", reason, "exitCode", CASE attempt WHEN v_attempt THEN p_status ->> 'logTail' END,
+           "peakMemoryBytes", "cpuSeconds" * 1e6
     FROM rota.ledger, jsonb_to_recordset(p_status -> 'attempts') AS (
         attempt integer, node text, "startedAt" timestamptz, "finishedAt" timestamptz,
-        reason text, "exitCode" integer)
+        reason text, "exitCode" integer, "peakMemoryBytes" bigint, "cpuSeconds" numeric)
     ON CONFLICT (invocation, number) DO UPDATE
     SET finished_at = excluded.finished_at, reason = excluded.reason, waiting = false,
-        exit_code = excluded.exit_code, log_tail = excluded.log_tail
+        exit_code = excluded.exit_code, log_tail = excluded.log_tail,
+        peak_memory_bytes = excluded.peak_memory_bytes, cpu_microseconds = excluded.cpu_microseconds
     WHERE a.finished_at IS NULL;
 
     UPDATE rota.invocations

@@ -177,7 +177,8 @@ $$;
 -- Records how an attempt ended. Returns the invocation's state if the agent is to publish it.
 CREATE FUNCTION rota_agent.finish(
     p_node text, p_key text, p_id uuid, p_number integer, p_reason text, p_message text,
-    p_exit_code integer, p_log_tail text, p_ended_ago interval
+    p_exit_code integer, p_log_tail text, p_ended_ago interval,
+    p_peak_memory_bytes bigint DEFAULT NULL, p_cpu_microseconds bigint DEFAULT NULL
 ) RETURNS jsonb LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     v_inv rota.invocations;
@@ -196,7 +197,8 @@ BEGIN
     END IF;
     UPDATE rota.attempts
     SET finished_at = greatest(started_at, rota_operator.now() - p_ended_ago), presumed = false, waiting = false,
-        reason = p_reason, message = p_message, exit_code = p_exit_code, log_tail = p_log_tail
+        reason = p_reason, message = p_message, exit_code = p_exit_code, log_tail = p_log_tail,
+        peak_memory_bytes = p_peak_memory_bytes, cpu_microseconds = p_cpu_microseconds
     WHERE (invocation, number, node) = (p_id, p_number, p_node) AND started_at IS NOT NULL
       AND (finished_at IS NULL OR presumed)
     RETURNING finished_at INTO v_ended_at;

@@ -59,6 +59,7 @@ BEGIN
             'number', number, 'node', coalesce(pod_node, nullif(node, rota_operator.pod_runner()), ''),
             'started_at', started_at, 'finished_at', finished_at,
             'reason', reason, 'exit_code', exit_code, 'log_end', log_end, 'log_cut', log_cut,
+            'peak_memory_bytes', peak_memory_bytes, 'cpu_microseconds', cpu_microseconds,
             'log_tail', CASE WHEN p_with_tail AND number = i.attempt THEN log_tail END)
         FROM rota.attempts WHERE invocation = i.id AND started_at IS NOT NULL AND NOT waiting ORDER BY number));
 END

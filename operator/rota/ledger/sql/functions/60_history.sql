@@ -65,6 +65,10 @@ BEGIN
     WHERE uid IS NULL AND NOT EXISTS (SELECT FROM rota.invocations WHERE namespace = n.name OFFSET 0)
       AND NOT EXISTS (SELECT FROM rota.jobs WHERE namespace = n.name OFFSET 0);
     DELETE FROM rota.cut_histories WHERE until < v_before;
+    DELETE FROM rota.backfills WHERE finished_at < v_before;
+    DELETE FROM rota.forgotten_ticks f
+    WHERE NOT EXISTS (SELECT FROM rota.jobs WHERE (namespace, name) = (f.namespace, f.job) OFFSET 0)
+      AND NOT EXISTS (SELECT FROM rota.invocations WHERE (namespace, job) = (f.namespace, f.job) OFFSET 0);
     v_records := rota_operator.expire_records(v_before, p_most);
     RETURN v_records + rota_operator.expire_logs(v_before, v_ledger.log_budget, p_most);
 END

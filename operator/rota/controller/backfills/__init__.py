@@ -1,0 +1,1 @@
+"""Backfills: runs of a range of past ticks."""

@@ -1,0 +1,57 @@
+"""The calls that run a range of past ticks; see sql/functions/23_backfills.sql."""
+
+from datetime import datetime
+
+from psycopg.types.json import Jsonb
+
+from rota.ledger.connection import Connection
+from rota.ledger.records import BackfillProgress, Coverage
+from rota.resources.backfill import Backfill, BackfillSpec
+from rota.resources.base import Key
+from rota.resources.reasons import Reason
+
+
+class BackfillCalls(Connection):
+    schema = "rota_operator"
+
+    async def coverage(
+        self, namespace: str, asked: BackfillSpec, namespace_uid: str | None = None
+    ) -> Coverage:
+        span = {"from": asked.from_, "to": asked.to}
+        (row,) = await self._rows(
+            "coverage", namespace=namespace, job=asked.job, **span, namespace_uid=namespace_uid
+        )
+        return Coverage(**row)
+
+    async def begin_backfill(
+        self, backfill: Backfill, job_uid: str, ticks: list[datetime], left_out: int
+    ) -> Reason | None:
+        """Returns why it must wait, or None if it has begun."""
+        reason = await self._value(
+            "begin_backfill",
+            uid=backfill.metadata.uid,
+            **backfill.key._asdict(),
+            job=backfill.spec.job,
+            job_uid=job_uid,
+            parameters=Jsonb(backfill.spec.parameters),
+            again=backfill.spec.again,
+            ticks=ticks,
+            left_out=left_out,
+        )
+        return Reason(reason) if reason else None
+
+    async def advance_backfill(self, backfill: Backfill, most: int) -> BackfillProgress | None:
+        """Starts its next few ticks. None if it has not begun."""
+        status = Jsonb(backfill.status.to_json())
+        row = await self._value(
+            "advance_backfill", uid=backfill.metadata.uid, status=status, most=most
+        )
+        return BackfillProgress(**row) if row else None
+
+    async def stop_backfill(self, uid: str) -> None:
+        await self._rows("stop_backfill", uid=uid, reason=Reason.DELETED)
+
+    async def unfinished_backfills(self) -> dict[str, Key]:
+        """By UID."""
+        rows = await self._rows("unfinished_backfills")
+        return {row["uid"]: Key(row["namespace"], row["name"]) for row in rows}

@@ -1,0 +1,204 @@
+-- Running a range of past ticks. A Job has one backfill under way at most, so every unfinished
+-- invocation of it with the trigger Backfill belongs to that one.
+
+-- Whether the invocation makes another run of its tick needless.
+CREATE FUNCTION rota_operator.covers_its_tick(i rota.invocations) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT i.phase = 'Succeeded' OR (i.finished_at IS NULL AND i.cancel IS NULL)
+$$;
+
+-- What the ledger knows of a Job's ticks in a range: the fields of Coverage, in records.py.
+CREATE FUNCTION rota_operator.coverage(
+    p_namespace text, p_job text, p_from timestamptz, p_to timestamptz, p_namespace_uid uuid
+) RETURNS TABLE (succeeded timestamptz[], under_way timestamptz[], forgotten_until timestamptz) LANGUAGE sql STABLE AS $$
+    SELECT coalesce(array_agg(scheduled_for) FILTER (WHERE phase = 'Succeeded'), '{}'),
+           coalesce(array_agg(scheduled_for) FILTER (WHERE phase <> 'Succeeded'), '{}'),
+           (SELECT latest FROM rota.forgotten_ticks
+            WHERE (namespace, era, job) = (p_namespace, rota_operator.era(p_namespace, p_namespace_uid), p_job)
+              AND earliest < p_to AND latest >= p_from)
+    FROM rota.invocations i
+    WHERE namespace = p_namespace AND job = p_job AND era = (SELECT rota_operator.era(p_namespace, p_namespace_uid))
+      AND scheduled_for >= p_from AND scheduled_for < p_to AND rota_operator.covers_its_tick(i)
+$$;
+
+CREATE FUNCTION rota_operator.note_forgotten_ticks() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO rota.forgotten_ticks AS f
+    SELECT namespace, era, job, min(scheduled_for), max(scheduled_for) FROM forgotten
+    WHERE phase = 'Succeeded' AND (trigger IN ('Schedule', 'Backfill') OR asked_for IS NOT NULL)
+    GROUP BY namespace, era, job
+    ON CONFLICT (namespace, era, job) DO UPDATE
+    SET earliest = least(f.earliest, excluded.earliest), latest = greatest(f.latest, excluded.latest);
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER note_forgotten_ticks AFTER DELETE ON rota.invocations REFERENCING OLD TABLE AS forgotten
+EXECUTE FUNCTION rota_operator.note_forgotten_ticks();
+
+CREATE FUNCTION rota_operator.backfill_runs(p_namespace text, p_job text) RETURNS SETOF rota.invocations
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM rota.invocations
+    WHERE namespace = p_namespace AND job = p_job AND finished_at IS NULL AND trigger = 'Backfill'
+$$;
+
+-- Stores a backfill and its ticks. Returns null if it has begun, or else the reason that it must wait.
+CREATE FUNCTION rota_operator.begin_backfill(
+    p_uid uuid, p_namespace text, p_name text, p_job text, p_job_uid uuid, p_parameters jsonb, p_again boolean,
+    p_ticks timestamptz[], p_left_out integer
+) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_job rota.jobs := rota_operator.lock_job(p_namespace, p_job);
+BEGIN
+    PERFORM rota_operator.require_verified();
+    IF EXISTS (SELECT FROM rota.backfills WHERE uid = p_uid) THEN
+        RETURN NULL;
+    ELSIF v_job.spec IS NULL OR v_job.uid <> p_job_uid THEN
+        RETURN 'JobStalled';
+    END IF;
+    -- One that was deleted has no object left to bring it to its end.
+    PERFORM rota_operator.finish_backfill(b) FROM rota.backfills b
+    WHERE (namespace, job) = (p_namespace, p_job) AND finished_at IS NULL;
+    INSERT INTO rota.backfills (
+        uid, namespace, name, job, job_uid, parameters, again, ticks, left_out,
+        succeeded, failed, cancelled, failed_ticks, started_at)
+    VALUES (p_uid, p_namespace, p_name, p_job, p_job_uid, p_parameters, p_again, p_ticks, p_left_out,
+            0, 0, 0, '{}', rota_operator.now())
+    ON CONFLICT DO NOTHING;
+    RETURN CASE WHEN NOT FOUND THEN 'WaitingForBackfill' END;
+END
+$$;
+
+-- Ends a backfill if it has no tick left to run, and no run left to wait for.
+CREATE FUNCTION rota_operator.finish_backfill(b rota.backfills) RETURNS void LANGUAGE sql AS $$
+    UPDATE rota.backfills SET finished_at = rota_operator.now(), ticks = '{}', taken = 0
+    WHERE uid = b.uid AND finished_at IS NULL AND taken >= cardinality(ticks)
+      AND NOT EXISTS (SELECT FROM rota_operator.backfill_runs(b.namespace, b.job))
+$$;
+
+-- Cancels its runs, and the ticks that have none yet.
+CREATE FUNCTION rota_operator.stop_backfill(p_uid uuid, p_reason text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    b rota.backfills;
+BEGIN
+    PERFORM rota_operator.lock_job(namespace, job) FROM rota.backfills WHERE uid = p_uid;
+    UPDATE rota.backfills
+    SET stopped = coalesce(stopped, p_reason), cancelled = cancelled + cardinality(ticks) - taken, ticks = '{}', taken = 0
+    WHERE uid = p_uid AND finished_at IS NULL RETURNING * INTO b;
+    IF FOUND THEN
+        PERFORM rota_operator.cancel_all(jsonb_object_agg(id, format('its Backfill %s was stopped', b.name)), b.stopped)
+        FROM rota_operator.backfill_runs(b.namespace, b.job) HAVING count(*) > 0;
+        PERFORM rota_operator.finish_backfill(b);
+    END IF;
+END
+$$;
+
+-- A Backfill's status is ahead of its row only if the ledger has lost commits. Then the status is right.
+CREATE FUNCTION rota_operator.learn_from_backfill_status(p_uid uuid, p_status jsonb) RETURNS void LANGUAGE sql AS $$
+    UPDATE rota.backfills b
+    SET taken = greatest(taken, (
+            SELECT count(*) FROM unnest(ticks) tick WHERE tick < coalesce(s."nextTick", 'infinity'))),
+        succeeded = greatest(b.succeeded, s.succeeded), failed = greatest(b.failed, s.failed),
+        cancelled = greatest(b.cancelled, s.cancelled), left_out = greatest(left_out, s."leftOut"),
+        failed_ticks = CASE WHEN cardinality(s."failedTicks") > cardinality(failed_ticks)
+                            THEN s."failedTicks" ELSE failed_ticks END,
+        started_at = least(started_at, s."startedAt")
+    FROM jsonb_to_record(p_status) s (
+        "nextTick" timestamptz, succeeded integer, failed integer, cancelled integer, "leftOut" integer,
+        "failedTicks" timestamptz[], "startedAt" timestamptz)
+    WHERE uid = p_uid AND finished_at IS NULL AND s."startedAt" IS NOT NULL
+      AND (s.succeeded + s.failed + s.cancelled > b.succeeded + b.failed + b.cancelled
+           OR ticks[taken + 1] < coalesce(s."nextTick", 'infinity'))
+$$;
+
+-- Gives the next ticks their invocations: enough to fill the Job's slots, and two to follow at once.
+-- The rest stay in the row, so that a long range puts no load on the API server before its time.
+CREATE FUNCTION rota_operator.line_up_backfill(p_job rota.jobs, b rota.backfills, p_most integer) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_room integer := least(p_most, (p_job.spec ->> 'concurrency')::integer + 2
+                                    - (SELECT count(*) FROM rota_operator.backfill_runs(b.namespace, b.job)));
+    v_tick timestamptz;
+    v_name text;
+    v_id uuid;
+    v_at timestamptz := rota_operator.now();
+BEGIN
+    FOREACH v_tick IN ARRAY b.ticks[b.taken + 1 : b.taken + v_room] LOOP
+        v_name := rota_operator.tick_name(b.job, v_tick);
+        -- The schedule, or a person, may have run the tick since the backfill began.
+        IF NOT b.again AND EXISTS (
+            SELECT FROM rota.invocations i
+            WHERE namespace = b.namespace AND job = b.job AND (name = v_name OR asked_for = v_tick)
+              AND era = rota_operator.era(b.namespace) AND rota_operator.covers_its_tick(i))
+        THEN
+            UPDATE rota.backfills SET taken = taken + 1, left_out = left_out + 1 WHERE uid = b.uid;
+            CONTINUE;
+        END IF;
+        v_name := v_name || '-' || right(b.uid::text, 8);
+        -- After a restore, the ledger may have learnt of this very run from its Invocation.
+        IF NOT EXISTS (SELECT FROM rota.invocations WHERE namespace = b.namespace AND name = v_name) THEN
+            v_id := rota_operator.new_id();
+            v_at := v_at + interval '1 microsecond';  -- so that history lists them in order
+            PERFORM rota_operator.record(ARRAY[(
+                p_job, v_id, v_name, 'Backfill', v_tick, v_at,
+                'Queued', 'ConcurrencyCapFull', 'waiting for a slot')::rota_operator.new_invocation]);
+            UPDATE rota.invocations SET parameters = b.parameters WHERE id = v_id AND b.parameters <> '{}';
+        END IF;
+        UPDATE rota.backfills SET taken = taken + 1 WHERE uid = b.uid;
+    END LOOP;
+    PERFORM rota_operator.fill_slots(ARRAY[p_job]);
+END
+$$;
+
+-- Moves a backfill on by p_most ticks at most, and returns the fields of BackfillProgress, in
+-- records.py. Null means that it has not begun. p_status is what its object shows.
+CREATE FUNCTION rota_operator.advance_backfill(p_uid uuid, p_status jsonb, p_most integer) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+    b rota.backfills := (SELECT each FROM rota.backfills each WHERE uid = p_uid);
+    v_job rota.jobs;
+BEGIN
+    PERFORM rota_operator.require_verified();
+    IF b.uid IS NULL THEN
+        RETURN NULL;
+    END IF;
+    v_job := rota_operator.lock_job(b.namespace, b.job);
+    PERFORM rota_operator.learn_from_backfill_status(p_uid, p_status);
+    SELECT * INTO b FROM rota.backfills WHERE uid = p_uid;
+    IF v_job.uid IS DISTINCT FROM b.job_uid OR v_job.missing THEN
+        PERFORM rota_operator.stop_backfill(p_uid, 'JobDeleted');
+    -- A tick that is due goes first, since it may be one of the backfill's own.
+    ELSIF v_job.spec IS NOT NULL AND (v_job.next_tick <= rota_operator.now()) IS NOT TRUE THEN
+        PERFORM rota_operator.line_up_backfill(v_job, b, p_most);
+    END IF;
+    PERFORM rota_operator.finish_backfill(b);
+    RETURN (SELECT to_jsonb(shown) FROM (
+        SELECT left_out, succeeded, failed, cancelled, failed_ticks, stopped, started_at, finished_at,
+               cardinality(ticks) - taken AS remaining, ticks[taken + 1] AS next_tick, v_job.spec IS NOT NULL AS runnable,
+               (SELECT count(*) FROM rota_operator.backfill_runs(namespace, job) WHERE b.finished_at IS NULL) AS active
+        FROM rota.backfills WHERE uid = p_uid) shown);
+END
+$$;
+
+CREATE FUNCTION rota_operator.unfinished_backfills() RETURNS TABLE (namespace text, name text, uid uuid)
+LANGUAGE sql STABLE AS $$
+    SELECT namespace, name, uid FROM rota.backfills WHERE finished_at IS NULL
+$$;
+
+-- A backfill's runs count for it, and leave their Job's last result alone.
+CREATE FUNCTION rota_operator.tally_backfill() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE rota.backfills
+    SET succeeded = succeeded + (NEW.phase = 'Succeeded')::integer,
+        failed = failed + (NEW.phase = 'Failed')::integer,
+        cancelled = cancelled + (NEW.phase NOT IN ('Succeeded', 'Failed'))::integer,
+        failed_ticks = CASE WHEN NEW.phase = 'Succeeded' THEN failed_ticks ELSE (failed_ticks || NEW.scheduled_for)[:20] END
+    WHERE (namespace, job) = (NEW.namespace, NEW.job) AND finished_at IS NULL
+      -- A restored Invocation may be of an earlier backfill.
+      AND strpos(NEW.name, right(uid::text, 8)) > 0;
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER tally_backfill AFTER UPDATE OF finished_at ON rota.invocations FOR EACH ROW
+WHEN (OLD.finished_at IS NULL AND NEW.finished_at IS NOT NULL AND NEW.trigger = 'Backfill')
+EXECUTE FUNCTION rota_operator.tally_backfill();

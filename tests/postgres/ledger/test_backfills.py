@@ -1,0 +1,211 @@
+"""Runs of past ticks: their order, their share of the slots, and what they leave out."""
+
+from datetime import timedelta
+
+import pytest
+
+from rota.backfill import choose, ticks_of
+from rota.controller.backfills.status import under_way
+from rota.resources.backfill import Backfill
+from rota.resources.conditions import StalledError
+from tests.postgres.ledger.harness import APP, EXIT_1, NAMESPACE, NOON, STOPPED, new_uid
+
+HOUR = timedelta(hours=1)
+
+
+class Filling:
+    """A Backfill, and the operator's calls for it."""
+
+    def __init__(self, ledger, job, hours, until=NOON, **spec):
+        self.ledger, self.job = ledger, job
+        metadata = {"uid": new_uid(), "resourceVersion": "1", "creationTimestamp": ledger.now}
+        spec |= {"job": job.key.name, "from": until - hours * HOUR, "to": until}
+        self.body = Backfill(metadata=metadata | {"namespace": NAMESPACE, "name": "b"}, spec=spec)
+
+    async def chosen(self):
+        asked = self.body.spec
+        known = await self.ledger.history.coverage(NAMESPACE, asked)
+        return choose(ticks_of(self.job, asked, self.ledger.now), known, asked.again)
+
+    async def begin(self):
+        chosen = await self.chosen()
+        return await self.ledger.operator.begin_backfill(
+            self.body, self.job.metadata.uid, chosen.ticks, chosen.succeeded + chosen.under_way
+        )
+
+    async def advance(self):
+        progress = await self.ledger.operator.advance_backfill(self.body, 10)
+        status = under_way(self.body, progress, self.ledger.now)
+        self.body = self.body.model_copy(update={"status": status})
+        return status
+
+    async def started(self):
+        assert await self.begin() is None
+        await self.advance()
+        return self
+
+    async def run_to_the_end(self):
+        """Returns how many hours before noon each run's tick was."""
+        hours = []
+        while (await self.advance()).phase == "Running":
+            hours.append((NOON - (await self.ledger.run()).scheduled_for) / HOUR)
+        return hours
+
+
+async def hourly(ledger, **spec):
+    ledger.advance(seconds=1)
+    return await ledger.job(schedule="0 * * * *", **spec)
+
+
+async def test_ticks_run_oldest_first_and_leave_the_jobs_last_result_alone(ledger):
+    job = await hourly(ledger, suspend=True, parameters=[{"name": "REGION"}])
+    filling = await Filling(ledger, job, 6, parameters={"REGION": "eu"}).started()
+    first = await ledger.run(EXIT_1)
+    assert (first.scheduled_for, first.parameters) == (NOON - 6 * HOUR, {"REGION": "eu"})
+    assert await filling.run_to_the_end() == [5, 4, 3, 2, 1]
+    status = filling.body.status
+    assert (status.phase, status.reason, status.progress) == ("Failed", "RunsFailed", "6/6")
+    assert (status.succeeded, status.failed_ticks) == (5, [first.scheduled_for])
+    row = await ledger.row(job)
+    assert (row.last_end, row.last_success_at, row.last_fired_at) == (None, None, None)
+    assert row.consecutive_failures == 0
+
+    second = await Filling(ledger, job, 6).started()
+    assert await second.run_to_the_end() == [6]
+    assert (second.body.status.phase, second.body.status.left_out) == ("Succeeded", 5)
+    assert await (await Filling(ledger, job, 2, again=True).started()).run_to_the_end() == [2, 1]
+
+
+async def test_a_year_has_only_a_few_invocations_at_a_time(ledger):
+    job = await hourly(ledger, concurrency=3)
+    filling = await Filling(ledger, job, 8760).started()
+    status = await filling.advance()
+    assert (status.progress, status.active) == ("0/8760", 5)
+    assert status.next_tick == NOON - 8755 * HOUR
+    assert len(await ledger.states(job)) == 5
+    assert len(await ledger.start_all()) == 3
+
+
+@pytest.mark.parametrize("policy", ["Skip", "Enqueue", "Replace"])
+async def test_a_live_tick_waits_for_the_run_in_the_slot_and_goes_next(ledger, policy):
+    job = await hourly(ledger, overlap_policy=policy, timeout_seconds=7200)
+    filling = await Filling(ledger, job, 3).started()
+    running = await ledger.start()
+    await ledger.tick(hours=1)
+    assert await ledger.claim() == []
+    await ledger.finish(running)
+    assert await filling.run_to_the_end() == [-1, 2, 1]
+    assert await ledger.story(job) == ["Succeeded/Completed"] * 4
+
+
+async def test_a_tick_behind_a_live_one_follows_the_jobs_policy(ledger):
+    job = await hourly(ledger)
+    await Filling(ledger, job, 3).started()
+    await ledger.start()
+    await ledger.tick(hours=1)
+    await ledger.tick(hours=1)
+    live = [each.phase for each in await ledger.states(job) if each.trigger == "Schedule"]
+    assert live == ["Queued", "Skipped"]
+
+
+async def test_on_demand_runs_and_queues_go_before_it_and_keep_their_whole_line(ledger):
+    job = await hourly(ledger, queue_trigger={"queue": "mail"})
+    await Filling(ledger, job, 3).started()
+    running = await ledger.start()
+    assert await ledger.operator.fire_for_queue(job.key, 1)
+    asked = [await ledger.ask(job) for _ in range(19)]
+    assert await ledger.shown(asked[-1]) == "Queued/ConcurrencyCapFull"
+    await ledger.finish(running)
+    assert (await ledger.state(await ledger.run())).trigger == "Queue"
+    assert (await ledger.run()).name == asked[0].name
+
+
+async def test_ticks_that_have_run_or_are_running_are_left_out_even_after_it_began(ledger):
+    job = await hourly(ledger)
+    await ledger.tick(hours=1)
+    await ledger.run()
+    await ledger.ask(job, asked_for=NOON - 8 * HOUR)
+    running = await ledger.start()
+    filling = Filling(ledger, job, 10, until=NOON + 2 * HOUR)
+    chosen = await filling.chosen()
+    assert (len(chosen.ticks), chosen.succeeded, chosen.under_way) == (8, 1, 1)
+    await filling.started()
+    await ledger.ask(job, asked_for=NOON - HOUR)
+    await ledger.finish(running)
+    assert await filling.run_to_the_end() == [1, 7, 6, 5, 4, 3, 2, 0]
+    assert (filling.body.status.progress, filling.body.status.left_out) == ("7/7", 3)
+
+
+async def test_deleting_it_cancels_its_runs_and_the_next_waits_for_them_to_end(ledger):
+    job = await hourly(ledger)
+    first, second = await Filling(ledger, job, 9).started(), Filling(ledger, job, 2)
+    running = await ledger.start()
+    await ledger.operator.stop_backfill(first.body.metadata.uid)
+    assert sorted(await ledger.story(job)) == [*["Cancelled/Deleted"] * 2, "Running/Stopping"]
+    assert await second.begin() == "WaitingForBackfill"
+    await ledger.finish(running, STOPPED)
+    assert await (await second.started()).run_to_the_end() == [2, 1]
+    # A replica that has yet to hear of the deletion starts nothing.
+    assert await first.begin() is None
+    assert (await first.advance()).phase == "Cancelled"
+    assert await ledger.operator.unfinished_backfills() == {}
+
+
+async def test_it_waits_while_its_job_cannot_run_and_ends_with_its_job(ledger):
+    job = await hourly(ledger)
+    filling = await Filling(ledger, job, 9).started()
+    await ledger.declare(job, runnable=False)
+    await ledger.run()
+    status = await filling.advance()
+    assert (status.phase, status.reason, status.active) == ("Running", "JobStalled", 2)
+    await ledger.operator.remove_job(job.key, job.metadata.uid, seen=True)
+    status = await filling.advance()
+    assert (status.phase, status.reason, status.cancelled) == ("Cancelled", "JobDeleted", 8)
+
+
+async def test_a_ledger_that_has_lost_its_progress_goes_on_from_the_status(ledger):
+    job = await hourly(ledger)
+    filling = await Filling(ledger, job, 6).started()
+    for _ in range(3):
+        await ledger.run()
+    assert (await filling.advance()).next_tick is None
+    ledger.sql("DELETE FROM rota.invocations; UPDATE rota.backfills SET taken = 0, succeeded = 0")
+    assert await filling.run_to_the_end() == []
+    assert filling.body.status.succeeded == 3
+
+
+async def test_again_is_needed_only_where_a_success_has_been_forgotten(ledger):
+    job = await hourly(ledger, suspend=True)
+    await (await Filling(ledger, job, 2).started()).run_to_the_end()
+    for each in await ledger.publish():
+        await ledger.operator.remove_object(each.key, each.uid, seen=True)
+    ledger.advance(days=31)
+    assert await ledger.operator.expire(100) == 2
+    with pytest.raises(StalledError, match=r"up to 2030-06-03T11:00:00Z .* `again`"):
+        await Filling(ledger, job, 5).chosen()
+    assert len((await Filling(ledger, job, 5, again=True).chosen()).ticks) == 5
+    for until in (NOON - 2 * HOUR, NOON + 5 * HOUR):
+        assert len((await Filling(ledger, job, 5, until).chosen()).ticks) == 5
+
+
+async def test_its_invocations_push_none_of_the_jobs_own_out(ledger):
+    job = await hourly(ledger, history_limit=1)
+    await ledger.ask(job, prunable=True)
+    await ledger.run()
+    await (await Filling(ledger, job, 2).started()).run_to_the_end()
+    await ledger.publish()
+    older = (await ledger.states(job))[1]
+    assert list((await ledger.operator.app_service(APP)).surplus.values()) == [older.name]
+
+
+async def test_a_run_for_another_time_is_listed_when_it_was_asked_for(ledger):
+    job, march = await hourly(ledger), NOON - timedelta(days=90)
+    await ledger.ask(job, "first")
+    await ledger.run()
+    await ledger.ask(job, "old", asked_for=march)
+    assert (await ledger.run()).fixed_variables["ROTA_SCHEDULED_FOR"] == "2030-03-05T12:00:00Z"
+    assert [each.name for each in await ledger.states(job)] == ["first", "old"]
+    assert (await ledger.row(job)).last_tick is None
+    # A manifest of that name for a third time is a new run, and no restore.
+    await ledger.ask(job, "old", asked_for=march + HOUR)
+    assert (await ledger.run()).scheduled_for == march + HOUR
