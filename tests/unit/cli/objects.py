@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from rota.resources.appservice import AppServiceStatus
-from rota.resources.base import rfc3339
+from rota.resources.base import Status, rfc3339
 from rota.resources.conditions import Verdict
 from rota.resources.invocation import InvocationStatus
 from rota.resources.job import JobSpec, JobStatus
@@ -48,8 +48,21 @@ def queue(name="emails", spec=(), **fields):
     return _body(QueueStatus, name, dict(spec), **fields)
 
 
-def run(phase, reason=None, name="report-1", of="report", **fields):
-    return _body(InvocationStatus, name, {"job": of}, phase=phase, reason=reason, **fields)
+def run(phase, reason=None, name="report-1", of="report", start_at=None, **fields):
+    spec = {"job": of} | ({"startAt": rfc3339(start_at)} if start_at else {})
+    return _body(InvocationStatus, name, spec, phase=phase, reason=reason, **fields)
+
+
+def backfill(phase, state, reason, ended=None, **status):
+    body = _body(Status, "report-b", {"job": "report"}, conditions=verdict(state, reason, 600))
+    body["status"] |= {"phase": phase, "reason": reason, **status}
+    if ended is not None:
+        body["status"]["finishedAt"] = rfc3339(ago(ended))
+    return body
+
+
+def notifier(**fields):
+    return _body(Status, "on-call", {}, **fields)
 
 
 def attempt(ended):

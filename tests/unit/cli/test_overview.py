@@ -8,7 +8,19 @@ from rota.cli.overview import assess as assessing
 from rota.cli.overview.assess import assess
 from rota.cli.overview.model import Snapshot
 from rota.resources.base import rfc3339
-from tests.unit.cli.objects import NOW, ago, app_service, attempt, failure, job, queue, run, verdict
+from tests.unit.cli.objects import (
+    NOW,
+    ago,
+    app_service,
+    attempt,
+    backfill,
+    failure,
+    job,
+    notifier,
+    queue,
+    run,
+    verdict,
+)
 
 
 def found(**objects):
@@ -66,6 +78,7 @@ def test_a_job(body, expected):
 FULL = "ConcurrencyCapFull"
 SKIPPING, PATIENT = job(last_result="Skipped"), job(spec={"retry_backoff_seconds": 1800})
 MISSED = [run("Skipped", "Missed", scheduled_for=ago(20), finished_at=ago(10))]
+RECORDED, BACKFILLS = {"scheduled_for": ago(4)}, {"trigger": "Backfill"}
 RUNS = {
     "running for hours": (job(), [run("Running", "Started")], []),
     "silent": (job(), [run("Running", "OutOfContact")], ["Stalled OutOfContact"]),
@@ -104,6 +117,22 @@ RUNS = {
     "missed": (job(last_result="Skipped", last_schedule_time=ago(20)), MISSED, ["Late Missed"]),
     "missed, and catching up": (job(last_result="Skipped", last_schedule_time=ago(15)), MISSED, []),
     "missed, then ran": (job(last_result="Succeeded"), MISSED, []),
+    "held": (job(), [run("Queued", "NotDue", start_at=ago(-60))], []),
+    "held too long": (job(), [run("Queued", "NotDue", start_at=ago(6))], ["Late NotDue"]),
+    "held, now starting": (job(), [run("Queued", "NoHostPod", start_at=ago(4), **RECORDED)], []),
+    "held, now in line": (job(), [run("Queued", FULL, start_at=ago(9))], []),
+    "a backfill's line": (job(), [run("Queued", r, **BACKFILLS) for r in (FULL, "Pending")], []),
+    "a backfill's silent run": (
+        job(),
+        [run("Running", "OutOfContact", **BACKFILLS)],
+        ["Stalled OutOfContact"],
+    ),
+    "a backfill's failure": (job("other"), [run("Failed", finished_at=ago(5), **BACKFILLS)], []),
+    "a backfill among skips": (
+        SKIPPING,
+        [*skips(3), run("Failed", finished_at=ago(1), **BACKFILLS)],
+        ["Late Skipped"],
+    ),
 }
 
 
@@ -134,6 +163,29 @@ QUEUES = {
 @pytest.mark.parametrize(("body", "expected"), QUEUES.values(), ids=QUEUES)
 def test_a_queue(body, expected):
     assert found(queues=[body]) == expected
+
+
+BACKFILL_OBJECTS = {
+    "running for hours": (backfill("Running", "Reconciling", "Running"), []),
+    "stalled": (backfill("Waiting", "Stalled", "NoImage"), ["Stalled NoImage"]),
+    "failed": (backfill("Failed", "Stalled", "TicksFailed", ended=60), ["Failing TicksFailed"]),
+    "failed long ago": (backfill("Failed", "Stalled", "TicksFailed", ended=1500), []),
+    "cancelled": (backfill("Cancelled", "Stalled", "Cancelled", ended=1), []),
+    "never seen": (backfill(None, "Ready", "Ready") | {"status": None}, ["Stale Unobserved"]),
+}
+
+
+@pytest.mark.parametrize(("body", "expected"), BACKFILL_OBJECTS.values(), ids=BACKFILL_OBJECTS)
+def test_a_backfill(body, expected):
+    assert found(backfills=[body]) == expected
+
+
+@pytest.mark.parametrize(
+    ("state", "expected"),
+    [("Ready", []), ("Stalled", ["Stalled Why"]), ("Reconciling", ["Failing Why"])],
+)
+def test_a_notifier(state, expected):
+    assert found(notifiers=[notifier(conditions=verdict(state, "Why"))]) == expected
 
 
 def test_the_worst_comes_first_then_a_cause_then_the_oldest():

@@ -28,6 +28,10 @@ def assess(seen: Snapshot, now: datetime) -> Overview:
         findings += rules.app_service(Subject("AppService", body), now)
     for body in seen.queues:
         findings += rules.queue(Subject("Queue", body), now)
+    for body in seen.backfills:
+        findings += rules.backfill(Subject("Backfill", body), now)
+    for body in seen.notifiers:
+        findings += rules.notifier(Subject("Notifier", body), now)
 
     def worst_first(each: Finding) -> tuple[int, bool, datetime, str, str]:
         # An AppService goes before the Jobs that it holds up.
@@ -39,6 +43,8 @@ def assess(seen: Snapshot, now: datetime) -> Overview:
         "AppService": len(seen.appservices),
         "Invocation": len(seen.invocations),
         "Queue": len(seen.queues),
+        "Backfill": len(seen.backfills),
+        "Notifier": len(seen.notifiers),
     }
     return Overview(sorted(findings, key=worst_first), counts, seen.gaps)
 

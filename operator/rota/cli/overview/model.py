@@ -16,6 +16,8 @@ class Snapshot:
     appservices: Sequence[Json] = ()
     invocations: Sequence[Json] = ()
     queues: Sequence[Json] = ()
+    backfills: Sequence[Json] = ()
+    notifiers: Sequence[Json] = ()
     outage: str | None = None
     """Why Rota did not answer, if it was asked and did not."""
     gaps: Sequence[str] = ()

@@ -22,6 +22,7 @@ def app_service(it: Subject, now: datetime) -> Iterator[Finding]:
 
 def job(it: Subject, runs: Sequence[Subject], now: datetime) -> Iterator[Finding]:
     name = it.key.name
+    runs = [each for each in runs if not _is_backfills(each)]
     failure = it.condition("LastRunSucceeded", "False")
     if failure:
         yield it.quoting(State.FAILING, failure, it.plugin(f"logs job/{name} --failed"))
@@ -48,6 +49,8 @@ def invocation(
         yield _unseen(it, "the operator has not acted on its cancel", it.edited_at)
     elif phase == "Running" and reason == Reason.OUT_OF_CONTACT:
         yield it.finding(State.STALLED, reason, message, None)
+    elif _is_backfills(it):  # Its Backfill speaks for it, and it waits its turn by design.
+        return
     # A Job speaks for the runs that wait for its slots, and for those that failed.
     elif phase == "Queued" and not (of and reason in _AWAITS_A_SLOT):
         if (due := _due_at(it, of, runs)) and now - due > OVERDUE:
@@ -79,7 +82,35 @@ def queue(it: Subject, now: datetime) -> Iterator[Finding]:
         yield it.finding(State.SUSPENDED, Reason.SUSPENDED, "it delivers nothing", None, stats)
 
 
-def _readiness(it: Subject, now: datetime) -> Iterator[Finding]:
+def backfill(it: Subject, now: datetime) -> Iterator[Finding]:
+    """A Backfill is Reconciling for as long as it runs, so that is no finding."""
+    phase = it.status.get("phase")
+    if _is_deleted(it) or phase not in ("Succeeded", "Failed", "Cancelled"):
+        yield from _stuck(it, now)
+    elif phase == "Failed":
+        ended = time_in(it.status, "finishedAt") or it.created_at
+        if now - ended < RECENT:
+            reason, message = it.status.get("reason", "Failed"), it.status.get("message", "")
+            yield it.finding(State.FAILING, reason, message, ended)
+
+
+def notifier(it: Subject, now: datetime) -> Iterator[Finding]:
+    yield from _stuck(it, now)
+    # It is reported at once, since nothing else can tell anyone that messages do not arrive.
+    unready = it.condition("Ready", "False")
+    if unready and not (_is_deleted(it) or it.condition("Stalled")):
+        yield it.quoting(State.FAILING, unready)
+
+
+def _is_backfills(run: Subject) -> bool:
+    return run.status.get("trigger") == "Backfill"
+
+
+def _is_deleted(it: Subject) -> bool:
+    return bool(it.metadata.get("deletionTimestamp"))
+
+
+def _stuck(it: Subject, now: datetime) -> Iterator[Finding]:
     if deleted := time_in(it.metadata, "deletionTimestamp"):
         if now - deleted > OVERDUE:
             yield it.finding(State.STALLED, "Terminating", "a finalizer holds it", deleted)
@@ -88,8 +119,14 @@ def _readiness(it: Subject, now: datetime) -> Iterator[Finding]:
         yield _unseen(it, "the operator has not acted on its spec", it.edited_at)
     if stalled := it.condition("Stalled"):
         yield it.quoting(State.STALLED, stalled)
+
+
+def _readiness(it: Subject, now: datetime) -> Iterator[Finding]:
+    yield from _stuck(it, now)
+    if _is_deleted(it) or it.condition("Stalled"):
+        return
     # A keyed run may rightly take hours. If it cannot start, its Invocation is late.
-    elif (waits := it.condition("Reconciling")) and waits["reason"] != Reason.RUN_KEY_PENDING:
+    if (waits := it.condition("Reconciling")) and waits["reason"] != Reason.RUN_KEY_PENDING:
         finding = it.quoting(State.STALLED, waits)
         # A Queue that cannot be counted has no counts, which must not pass for an empty one.
         if it.kind == "Queue" or (finding.since and now - finding.since > OVERDUE):
@@ -133,7 +170,7 @@ def _skipping(it: Subject, runs: Sequence[Subject]) -> Iterator[Finding]:
 
 def _backlog(it: Subject, runs: Sequence[Subject], now: datetime) -> Iterator[Finding]:
     waiting = [
-        each.created_at
+        each.wanted_at
         for each in runs
         if each.status.get("phase") == "Queued" and each.status.get("reason") in _AWAITS_A_SLOT
     ]
@@ -147,7 +184,7 @@ def _due_at(it: Subject, of: Subject | None, runs: Sequence[Subject]) -> datetim
     """When a Queued invocation should have started its next attempt. None if that is unknown."""
     if not (attempts := it.status.get("attempts")):
         has_a_slot = of and "scheduledFor" in it.status  # Only a recorded run has that field.
-        return _given_a_slot_by(it, runs) if has_a_slot else it.created_at
+        return _given_a_slot_by(it, runs) if has_a_slot else it.wanted_at
     if not (of and (ended := time_in(attempts[-1], "finishedAt"))):
         return None
     return ended + timedelta(seconds=of.spec.get("retryBackoffSeconds", 0))
@@ -155,6 +192,6 @@ def _due_at(it: Subject, of: Subject | None, runs: Sequence[Subject]) -> datetim
 
 def _given_a_slot_by(it: Subject, runs: Sequence[Subject]) -> datetime:
     """No field says when, but it was at once or at the end of an older run."""
-    created = it.created_at
-    ends = (time_in(each.status, "finishedAt") for each in runs if each.created_at <= created)
-    return max([created, *filter(None, ends)])
+    wanted = it.wanted_at
+    ends = (time_in(each.status, "finishedAt") for each in runs if each.wanted_at <= wanted)
+    return max([wanted, *filter(None, ends)])

@@ -29,6 +29,11 @@ class Subject:
         return datetime.fromisoformat(self.metadata["creationTimestamp"])
 
     @property
+    def wanted_at(self) -> datetime:
+        """When an Invocation was first free to run: at its creation, unless `startAt` held it."""
+        return max(self.created_at, time_in(self.spec, "startAt") or self.created_at)
+
+    @property
     def edited_at(self) -> datetime:
         """No field says when the spec changed, but the API server dates each writer's last edit."""
         writers = self.metadata.get("managedFields", ())
