@@ -15,6 +15,8 @@ R = TypeVar("R")
 
 _REQUESTS_AT_ONCE = 4
 _NAMESPACES_NAMED = 5
+# The plugin may be newer than the cluster's Rota, which then does not serve these.
+_NEWER_KINDS = ("backfills", "notifiers")
 
 
 class Listing(NamedTuple):
@@ -32,7 +34,8 @@ def in_parallel(ask: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 
 def snapshot(api: Api, everywhere: bool) -> Snapshot:
-    found, gaps = listing(api, ("jobs", "appservices", "invocations", "queues"), everywhere)
+    plurals = ("jobs", "appservices", "invocations", "queues", *_NEWER_KINDS)
+    found, gaps = listing(api, plurals, everywhere)
     outage = None
     try:
         _ask_rota(api, found["jobs"])
@@ -65,14 +68,14 @@ def listing(api: Api, plurals: Sequence[str], everywhere: bool) -> Listing:
     found: dict[str, list[Json]] = {}
     gaps: list[str] = []
     if everywhere:
-        lists = in_parallel(lambda p: _allowed(api.objects_everywhere(p, API_VERSION)), plurals)
+        lists = in_parallel(lambda p: _allowed(p, api.objects_everywhere(p, API_VERSION)), plurals)
         found = {p: got for p, got in zip(plurals, lists, strict=True) if isinstance(got, list)}
     if not (rest := [each for each in plurals if each not in found]):
         return Listing(found, gaps)
 
     namespaces = _namespaces(api, gaps) if everywhere else [api.namespace]
     asks = [(namespace, plural) for plural in rest for namespace in namespaces]
-    answers = in_parallel(lambda ask: _allowed(api.within(ask[0]).objects(ask[1])), asks)
+    answers = in_parallel(lambda ask: _allowed(ask[1], api.within(ask[0]).objects(ask[1])), asks)
     refusals = [each for each in answers if isinstance(each, ApiError)]
     if refusals and not found and len(refusals) == len(asks):
         raise refusals[0]
@@ -90,10 +93,12 @@ def is_forbidden(error: ApiError) -> bool:
     return error.status == HTTPStatus.FORBIDDEN
 
 
-def _allowed(objects: Iterable[Json]) -> list[Json] | ApiError:
+def _allowed(plural: str, objects: Iterable[Json]) -> list[Json] | ApiError:
     try:
         return list(objects)
     except ApiError as error:
+        if plural in _NEWER_KINDS and error.status == HTTPStatus.NOT_FOUND:
+            return []
         if not is_forbidden(error):
             raise
         return error
