@@ -6,15 +6,18 @@ import pytest
 
 from rota.cli.client.record import Record, latest_with_log
 from rota.cli.output import views
-from rota.cli.output.table import duration
+from rota.cli.output.table import duration, size
 
 NOW = datetime(2026, 3, 1, 12, 5, tzinfo=UTC)
 NOON = "2026-03-01T12:00:00Z"
 
 
-def record(name, phase, seconds=None, attempts=1, **status):
+def record(name, phase, seconds=None, attempts=1, usage=(), **status):
     started = [{"attempt": n + 1, "node": "a", "startedAt": NOON} for n in range(attempts)]
-    status |= {"phase": phase, "trigger": "Schedule", "scheduledFor": NOON, "attempts": started}
+    for each, (memory, cpu) in zip(started, usage, strict=False):
+        each |= {"peakMemoryBytes": memory, "cpuSeconds": cpu}
+    status = {"phase": phase, "trigger": "Schedule", "scheduledFor": NOON} | status
+    status["attempts"] = started
     return Record.model_validate({"name": name, "durationSeconds": seconds, "status": status})
 
 
@@ -50,6 +53,33 @@ def test_history_shows_run_keys_if_any_record_has_one():
         "migrate-1    Schedule   Succeeded   -            0      1          2.0s       5m0s   -",
     ]
     assert records[0].to_json()["status"]["runKey"] == "v3"
+
+
+def cells(records):
+    return [line.split() for line in views.history(records, NOW, charted=False).splitlines()]
+
+
+def test_history_shows_the_highest_memory_and_the_whole_cpu_time_where_known():
+    retried = record("a", "Failed", attempts=3, usage=[(300 * 2**20, 1.5), (2**20, 2)])
+    rows = cells([retried, record("b", "Succeeded", usage=[(None, 0)]), record("c", "Succeeded")])
+    expected = [["MEMORY", "CPU"], ["300Mi", "3.5s"], ["-", "0.00s"], ["-", "-"]]
+    assert [row[-3:-1] for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    ("count", "text"), [(512, "0.5Ki"), (2**20 - 1, "1.0Mi"), (3 * 2**29, "1.5Gi")]
+)
+def test_sizes(count, text):
+    assert size(count) == text
+
+
+def test_history_shows_the_ticks_of_runs_for_other_times():
+    tick = "2026-01-05T06:00:00Z"
+    _, row = cells([record("a", "Queued", attempts=0, trigger="Backfill", scheduledFor=tick)])
+    assert (row[2], row[-1]) == (tick, "-")
+    _, row = cells([record("a", "Running", trigger="Manual", scheduledFor=tick, startedAt=NOON)])
+    assert (row[2], row[-1]) == (tick, "5m0s")
+    assert "SCHEDULED" not in cells([record("a", "Running", trigger="Manual", startedAt=NOON)])[0]
 
 
 def test_a_chart_of_instant_runs():

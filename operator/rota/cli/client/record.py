@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from rota.resources.base import Json, Model
+from rota.resources.base import Json, Model, Time
 from rota.resources.invocation import InvocationStatus, is_final
+from rota.resources.reasons import Reason
 
 
 class Record(Model):
@@ -14,6 +15,8 @@ class Record(Model):
     name: str
     parameters: dict[str, str] | None = None
     duration_seconds: float | None = None
+    start_at: Time | None = None
+    """Known only from an Invocation object."""
     status: InvocationStatus = InvocationStatus()
 
     @classmethod
@@ -21,6 +24,7 @@ class Record(Model):
         return cls(
             name=invocation["metadata"]["name"],
             parameters=invocation["spec"].get("parameters"),
+            start_at=invocation["spec"].get("startAt"),
             status=InvocationStatus.model_validate(invocation.get("status", {})),
         )
 
@@ -34,6 +38,23 @@ class Record(Model):
     @property
     def has_ended(self) -> bool:
         return is_final(self.status.phase)
+
+    @property
+    def held_until(self) -> datetime | None:
+        """When it is due, if it waits for its `startAt`. The ledger has no record of it so far."""
+        return self.start_at if self.status.reason == Reason.NOT_DUE else None
+
+    @property
+    def peak_memory_bytes(self) -> int | None:
+        """The highest of its attempts, among those that the runner could measure."""
+        peaks = (each.peak_memory_bytes for each in self.status.attempts)
+        return max((each for each in peaks if each is not None), default=None)
+
+    @property
+    def cpu_seconds(self) -> float | None:
+        """The sum over its attempts, as its duration spans them all."""
+        known = [each.cpu_seconds for each in self.status.attempts if each.cpu_seconds is not None]
+        return sum(known) if known else None
 
     @property
     def started_attempts(self) -> list[int]:

@@ -60,6 +60,14 @@ def duration(seconds: float) -> str:
     return f"{minute}m{second}s" if minute else f"{second}s"
 
 
+def size(count: int) -> str:
+    """Bytes in the units of a memory limit, such as 1.5Gi."""
+    amount, units = count / 1024, ["Ki", "Mi", "Gi", "Ti"]
+    while round(amount) >= 1024 and len(units) > 1:
+        amount, units = amount / 1024, units[1:]
+    return f"{amount:.1f}{units[0]}" if amount < 9.95 else f"{amount:.0f}{units[0]}"
+
+
 def age(since: datetime, now: datetime) -> str:
     seconds = max(int((now - since).total_seconds()), 0)
     return f"{seconds}s" if seconds < 10 else duration(seconds)

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from rota.cli.client.record import Record
 from rota.cli.formats import exact_json
-from rota.cli.output.table import Coloured, age, duration, paint, shorten, table
+from rota.cli.output.table import Coloured, age, duration, paint, shorten, size, table
 from rota.cli.output.terminal import visible
-from rota.resources.base import Json
+from rota.resources.base import Json, rfc3339
 
 CHART_WIDTH = 60
+_PROMPT_START = timedelta(minutes=1)
 _BARS = "▁▂▃▄▅▆▇█"
 _MARKS = {
     "Succeeded": Coloured("✓", "green"),
@@ -27,29 +28,49 @@ def history(
 ) -> str:
     has_jobs = any(each.job for each in newest_first)
     has_run_keys = any(each.status.run_key for each in newest_first)
+    has_other_times = any(map(_is_for_another_time, newest_first))
+    has_usage = any(_usage(each) != [None, None] for each in newest_first)
 
     def row(record: Record) -> list[object]:
         status, seconds = record.status, record.duration_seconds
+        # Before it starts, a backfill's run has only its tick, which says nothing of its age.
+        began = status.started_at if status.trigger == "Backfill" else record.began
         return [
             *([record.namespace] if namespaces else []),
             *([record.job] if has_jobs else []),
             record.name,
             status.trigger,
+            *([status.scheduled_for and rfc3339(status.scheduled_for)] if has_other_times else []),
             Coloured(_phase(record), _MARKS[_phase(record)].colour),
             None if status.reason == status.phase else status.reason,
             status.exit_code,
             len(status.attempts),
             None if seconds is None else duration(seconds),
-            record.began and age(record.began, now),
+            *(_usage(record) if has_usage else []),
+            began and age(began, now),
             *([status.run_key] if has_run_keys else []),
         ]
 
-    headings = ["INVOCATION", "TRIGGER", "RESULT", "REASON", "EXIT", "ATTEMPTS", "DURATION", "AGE"]
+    headings = ["INVOCATION", "TRIGGER", *["SCHEDULED FOR"] * has_other_times, "RESULT", "REASON"]
+    headings += ["EXIT", "ATTEMPTS", "DURATION", *["MEMORY", "CPU"] * has_usage, "AGE"]
     if has_run_keys:
         headings.append("RUN KEY")  # Last and whole: it may be an image's digest.
     owners = ["NAMESPACE"] * namespaces + ["JOB"] * has_jobs
     listing = table(owners + headings, map(row, newest_first))
     return f"{listing}\n\n{chart(newest_first)}" if charted else listing
+
+
+def _is_for_another_time(record: Record) -> bool:
+    """No field marks a rerun or a `--scheduled-for`, but such a run starts far from its time."""
+    status = record.status
+    if status.trigger == "Manual" and status.scheduled_for and status.started_at:
+        return abs(status.started_at - status.scheduled_for) > _PROMPT_START
+    return status.trigger == "Backfill"
+
+
+def _usage(record: Record) -> list[str | None]:
+    memory, cpu = record.peak_memory_bytes, record.cpu_seconds
+    return [None if memory is None else size(memory), None if cpu is None else duration(cpu)]
 
 
 def chart(newest_first: Sequence[Record]) -> str:
