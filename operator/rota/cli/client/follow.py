@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 OUTAGE_SECONDS = 300
 _FIRST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.1, 1.0
+# A run may be held for hours, and only a cancel can change it meanwhile.
+_HELD_POLL_SECONDS = 10
 # A run usually starts within this time, so a shorter wait is not reported.
 _QUIET_SECONDS = 1.0
 # A log stream that stayed open this long was working, even if it carried no new bytes.
@@ -66,7 +68,8 @@ class Follower:
             if explained and record.summary() != self._last_said:
                 self._last_said = record.summary()
                 say(f"waiting for {self._last_said}")
-            time.sleep(pause)
+            held_for = record.held_until.timestamp() - time.time() if record.held_until else 0
+            time.sleep(max(pause, min(held_for, _HELD_POLL_SECONDS)))
             pause = min(pause * 1.5, _SLOWEST_POLL_SECONDS)
 
     def _copy(self, attempt: int, record: Record) -> Record:
