@@ -11,7 +11,18 @@ with needs_extra("cli", "kubectl rota"):
 
     from rota.cli.arguments import completion
     from rota.cli.arguments.options import add_kubectl_flags
-    from rota.cli.commands import cancel, history, import_, logs, next_, queue, run, status, suspend
+    from rota.cli.commands import (
+        backfill,
+        cancel,
+        history,
+        import_,
+        logs,
+        next_,
+        queue,
+        run,
+        status,
+        suspend,
+    )
     from rota.cli.output.terminal import visible
 
 
@@ -19,6 +30,8 @@ with needs_extra("cli", "kubectl rota"):
     commands=[
         status.status,
         run.run,
+        run.rerun,
+        backfill.backfill,
         logs.logs,
         cancel.cancel,
         history.history,

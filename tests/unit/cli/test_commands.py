@@ -83,6 +83,12 @@ def test_the_words_say_what_a_step_really_does(schedule, words):
         (["run", "report", "--param", "DAY"], "not NAME=VALUE"),
         (["run", "report", "-p", "A=1", "-p", "A=2"], "'A' is given twice, with different values"),
         (["run", "deployment/report"], "not NAME or job/NAME"),
+        (["run", "report", "--at", "soon"], "a delay is written like 90m"),
+        (["run", "report", "--at", "999999999w"], "after the year 2999"),
+        (["run", "report", "--scheduled-for", ""], "not a time"),
+        (["rerun", "job/report"], "not NAME or invocation/NAME"),
+        (["backfill", "report", "--from", "2026-03-01"], "Missing option '--to'"),
+        (["backfill", "report", "--from", "2026-02-30", "--to", "2026-03-08"], "'--from'"),
         (["queue", "purge", "emails"], "or --all"),
         (["queue", "replay", "emails", "1", "--all"], "or --all"),
         (["queue", "send", "emails", "absent.json"], "cannot read absent.json"),
@@ -163,6 +169,7 @@ def test_import_reads_a_folder(tmp_path):
         (["history", "-o", "j"], ["json", ":4"]),
         (["import", "-f", ""], [":0"]),
         (["run", ""], [":4"]),
+        (["backfill", "report", "--a"], ["--again", ":4"]),
     ],
 )
 def test_completion_for_kubectl(words, lines):

@@ -1,121 +1,18 @@
 """`status`, `history`, `suspend` and `resume`, over HTTP to a stand-in for the API server."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
 
 import click
 import pytest
 import yaml
-from click.testing import CliRunner
 
 from rota.cli.arguments import since
 from rota.cli.client.gitops import manager_of
 from rota.cli.commands import suspend
-from rota.cli.main import rota
-from tests.unit.cli.objects import NOW, ago, attempt, failure, job, queue, run, verdict
+from tests.unit.cli.objects import NOW, ago, attempt, failure, job, notifier, queue, run, verdict
+from tests.unit.cli.stand_in import API, ROTA, forbid, plugin
 
-ROTA, API = "/apis/rota.dev/v1alpha1", "/apis/api.rota.dev/v1alpha1"
 FLUX = "kustomize.toolkit.fluxcd.io"
-DEEP = '{"a\\"]": [' * 4990 + "1" + "]}" * 4990
-
-
-class Cluster:
-    def __init__(self):
-        self.objects = {"jobs": [], "queues": [], "appservices": [], "invocations": []}
-        self.histories = {}
-        self.refusals = {}
-        """A status for each request that starts with a key, such as "GET /api/v1"."""
-        self.requests = []
-        self.on_read = lambda body: body["status"].update(
-            observedGeneration=body["metadata"]["generation"]
-        )
-
-    def answer(self, method, path, query, patch):
-        self.requests.append(request := f"{method} {path}")
-        for start, status in self.refusals.items():
-            if request.startswith(start):
-                return status, {"message": "" if status == 404 else f"refused with {status}"}
-        match path.split("/")[4:]:
-            case []:
-                return 200, {"items": [{"metadata": {"name": n}} for n in ("mail", "shop")]}
-            case [plural]:
-                return self.page(self.objects[plural], query)
-            case ["namespaces", _, "jobs", name, "history"]:
-                return self.page(self.histories.get(name, []), query)
-            case ["namespaces", namespace, plural, *name]:
-                own = [e for e in self.objects[plural] if e["metadata"]["namespace"] == namespace]
-        if not name:
-            if selector := query.get("labelSelector"):
-                pair = tuple(selector.split("="))
-                own = [each for each in own if pair in each["metadata"].get("labels", {}).items()]
-            return self.page(own, query)
-        if not (body := next((e for e in own if [e["metadata"]["name"]] == name), None)):
-            return 404, {"message": "not found"}
-        if not patch:
-            self.on_read(body)
-        elif patch["spec"].items() - {("suspend", body["spec"].get("suspend"))}:
-            body["spec"] |= patch["spec"]
-            body["metadata"]["generation"] += 1
-        return 200, body
-
-    def page(self, items, query):
-        start = int(query.get("continue", 0))
-        end = start + int(query["limit"])
-        more = {"continue": str(end)} if end < len(items) else {}
-        return 200, {"items": items[start:end], "metadata": more}
-
-    def suspended(self):
-        bodies = self.objects["jobs"] + self.objects["queues"]
-        return [each["metadata"]["name"] for each in bodies if each["spec"].get("suspend")]
-
-
-@pytest.fixture
-def cluster(tmp_path, monkeypatch):
-    cluster = Cluster()
-
-    class Handler(BaseHTTPRequestHandler):
-        def respond(self):
-            url, sent = (
-                urlsplit(self.path),
-                self.rfile.read(int(self.headers["Content-Length"] or 0)),
-            )
-            query = dict(parse_qsl(url.query))
-            status, body = cluster.answer(self.command, url.path, query, sent and json.loads(sent))
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(body).replace('"DEEP"', DEEP).encode())
-
-        do_GET = do_PATCH = respond  # noqa: N815
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        address = f"http://127.0.0.1:{server.server_port}"
-        config = {
-            "current-context": "it",
-            "contexts": [{"name": "it", "context": {"cluster": "it", "namespace": "shop"}}],
-            "clusters": [{"name": "it", "cluster": {"server": address}}],
-            "users": [],
-        }
-        (tmp_path / "config").write_text(yaml.safe_dump(config))
-        monkeypatch.setenv("KUBECONFIG", str(tmp_path / "config"))
-        monkeypatch.setattr(suspend, "_POLL_SECONDS", 0)
-        threading.Thread(target=server.serve_forever, args=[0.005]).start()
-        yield cluster
-        server.shutdown()
-
-
-def plugin(words, code=0):
-    done = CliRunner().invoke(rota, words, catch_exceptions=False)
-    assert done.exit_code == code, done.output
-    return done
-
-
-def forbid(cluster, *paths):
-    cluster.refusals |= {f"GET {path}": 403 for path in paths}
 
 
 def test_status_exits_3_only_for_the_namespaces_that_it_was_asked_about(cluster):
@@ -136,13 +33,27 @@ def test_status_reads_as_much_as_the_user_may_and_names_the_rest(cluster):
     forbid(cluster, f"{ROTA}/namespaces/mail", f"{ROTA}/namespaces/shop/queues")
     done = plugin("status -A")
     assert "Nothing that could be checked" in done.stdout and "all namespaces" not in done.stdout
-    assert "invocations, queues in mail\nyou may not list queues in shop" in done.stderr
+    assert "queues, backfills, notifiers in mail\nyou may not list queues in shop" in done.stderr
 
     forbid(cluster, "/api/v1/namespaces")
     assert "-A looked in shop" in plugin("status -A").stderr
 
     forbid(cluster, ROTA)
     assert plugin("status -A", 1).stdout == plugin("status", 1).stdout == ""
+
+
+@pytest.mark.parametrize(("status", "gap"), [(404, ""), (403, "not list backfills, notifiers")])
+@pytest.mark.parametrize("words", ["status", "status -A"])
+def test_status_does_without_the_newer_kinds(cluster, words, status, gap):
+    cluster.objects["jobs"] = [job()]
+    cluster.objects["notifiers"] = [notifier(conditions=verdict("Stalled", "SecretNotFound"))]
+    assert "notifier/on-call" in plugin(words, 3).stdout
+    for scope in ("", "/namespaces/shop", "/namespaces/mail"):
+        cluster.refusals |= {f"GET {ROTA}{scope}/{p}": status for p in ("backfills", "notifiers")}
+    done = plugin(words)
+    assert (
+        "Looked at 1 Job" in done.stdout and gap in done.stderr and bool(done.stderr) == bool(gap)
+    )
 
 
 def test_a_list_that_fails_is_not_taken_for_an_empty_one(cluster):

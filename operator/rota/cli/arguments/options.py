@@ -1,5 +1,6 @@
 """kubectl's flags, which every command takes before or after its name."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,11 @@ class Options:
 
         login = kubeconfig.load(self.kubeconfig, self.context)
         return Api(Transport(login, timeout_seconds), self.namespace or login.namespace)
+
+    def cluster_flags(self) -> str:
+        """For the end of a suggested command, which would otherwise go to another cluster."""
+        given = {"--context": self.context, "--kubeconfig": self.kubeconfig}
+        return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given.items() if value)
 
     def emit(self, value: object) -> None:
         """Prints a result in the format that `-o` asks for."""

@@ -14,3 +14,14 @@ def parse(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict
         if found.setdefault(name, value) != value:
             raise click.BadParameter(f"{name!r} is given twice, with different values; keep one")
     return found
+
+
+parameters_option = click.option(
+    "-p",
+    "--param",
+    "parameters",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=parse,
+    help="Set one of the Job's parameters. Repeat it for more.",
+)

@@ -1,18 +1,16 @@
 """Reads a moment in the past: a length of time such as 90m, or a time."""
 
-import re
 from datetime import UTC, datetime, timedelta
 
 import click
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_PART = r"([0-9]{1,9})([smhdw])"
+from rota.cli.arguments.times import seconds_in
+
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def moment(text: str, now: datetime) -> datetime:
-    if re.fullmatch(f"({_PART})+", text):
-        seconds = sum(int(count) * _SECONDS[unit] for count, unit in re.findall(_PART, text))
+    if (seconds := seconds_in(text)) is not None:
         return now - timedelta(seconds=min(seconds, now.timestamp()))
     try:
         time = datetime.fromisoformat(text.upper())

@@ -12,11 +12,29 @@ _FORM = re.compile(
     re.ASCII,
 )
 # With these limits, even a leap-day schedule's thousandth tick is before datetime's year 9999.
-_YEARS = range(1970, 3000)
+YEARS = range(1970, 3000)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_PART = r"([0-9]{1,9})([smhdw])"
 
 
 class TimeError(Failure):
     """The text names no instant, or more than one."""
+
+
+def seconds_in(text: str) -> int | None:
+    """The length of a time such as 90m or 1d12h. None if the text is not one."""
+    if not re.fullmatch(f"({_PART})+", text):
+        return None
+    return sum(int(count) * _SECONDS[unit] for count, unit in re.findall(_PART, text))
+
+
+def after_delay(text: str, now: datetime) -> str:
+    """Turns a delay such as 2h into the time that long after `now`. Other text is unchanged."""
+    if (seconds := seconds_in(text)) is None:
+        return text
+    if seconds >= (datetime(YEARS.stop, 1, 1, tzinfo=UTC) - now).total_seconds():
+        raise TimeError(f"{text!r} from now is after the year {YEARS[-1]}")
+    return (now + timedelta(seconds=seconds)).isoformat()
 
 
 def needs_zone(text: str) -> bool:
@@ -49,8 +67,8 @@ def _as_written(text: str) -> tuple[datetime, bool]:
         time = datetime.fromisoformat(form[0])
     except ValueError as error:
         raise TimeError(f"{text!r} is not a time: {error}") from None
-    if time.year not in _YEARS:
-        raise TimeError(f"the year of {text!r} must be from {_YEARS[0]} to {_YEARS[-1]}")
+    if time.year not in YEARS:
+        raise TimeError(f"the year of {text!r} must be from {YEARS[0]} to {YEARS[-1]}")
     return time, bool(form["clock"])
 
 

@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from rota.cli.client.api import Api
-from rota.resources.base import API_VERSION, GROUP, Json, Model, Time, rfc3339
+from rota.resources.base import API_VERSION, Json, Model, Time, rfc3339
+from rota.resources.invocation import JOB_LABEL
 
 _PLURAL = "backfills"
 _FINAL_PHASES = ("Succeeded", "Failed", "Cancelled")
@@ -53,7 +54,7 @@ def create(api: Api, job: Json, wanted: Range, parameters: dict[str, str]) -> Js
         "kind": "Backfill",
         "metadata": {
             "generateName": f"{name}-",
-            "labels": {f"{GROUP}/job": name},
+            "labels": {JOB_LABEL: name},
             "ownerReferences": [owner | {"controller": True}],
         },
         "spec": {"job": name, **wanted.bounds(), "again": wanted.again, "parameters": parameters},

@@ -1,5 +1,6 @@
 """Finds the invocation that a user means by the name of a Job, or by its own."""
 
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -46,9 +47,40 @@ def locate(api: Api, target: Target, *, failed: bool, follow: bool) -> Located:
         raise
 
 
+def job_of(api: Api, invocation: str) -> str:
+    """The name of an invocation's Job, even after its object has been pruned."""
+    if not (found := _invocation(api, invocation)):
+        raise missing.failure(api, invocation, "invocation")
+    if found.job:
+        return found.job
+    for job in _possible_jobs(api, invocation):
+        try:
+            if api.record(job, invocation):
+                return job
+        except ApiError as error:
+            if error.status not in _NOT_FOUND_OR_FORBIDDEN:
+                raise
+    raise Failure(
+        f"{invocation} is in the history of no Job that you may read in namespace {api.namespace};"
+        f" `kubectl rota history -n {api.namespace}` lists those that are"
+    )
+
+
+def _possible_jobs(api: Api, invocation: str) -> Iterator[str]:
+    """The likeliest first: Rota names an invocation JOB-SUFFIX, but a person may name it freely."""
+    prefix = invocation
+    while prefix := prefix.rpartition("-")[0]:
+        yield prefix
+    yield from api.names("jobs")
+
+
 def _of_job(api: Api, job: str, failed: bool, follow: bool) -> Located:
     older = api.history(job)
-    if not (recent := list(islice(older, _RECENT))):
+    recent = list(islice(older, _RECENT))
+    is_idle = all(each.has_ended for each in recent)
+    if not failed and is_idle and (follow or not recent) and (held := _next_held(api, job)):
+        return Located(held.name, job, held)
+    if not recent:
         raise Failure(
             f"the Job {job} has no runs on record, so it has no log;"
             f" `kubectl rota run {job} -n {api.namespace}` starts one"
@@ -62,6 +94,19 @@ def _of_job(api: Api, job: str, failed: bool, follow: bool) -> Located:
     record = latest_with_log(chain(recent, older), follow) or recent[0]
     failure = next(filter(_is_failure, recent), record)
     return Located(record.name, job, record, None if failure is record else failure.name)
+
+
+def _next_held(api: Api, job: str) -> Record | None:
+    """The Job's held invocation that is due first. History does not list those."""
+    objects = api.objects("invocations")
+    try:
+        own = [Record.of_object(each) for each in objects if each["spec"]["job"] == job]
+    except ApiError as error:
+        if error.status not in _NOT_FOUND_OR_FORBIDDEN:
+            raise
+        return None
+    due = {each.held_until: each for each in own if each.held_until}
+    return due[min(due)] if due else None
 
 
 def _is_failure(record: Record) -> bool:

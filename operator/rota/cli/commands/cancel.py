@@ -38,6 +38,11 @@ def cancel(options: Options, names: tuple[str, ...]) -> None:
         cancelled.append(record.name)
         if not options.output:
             show(f"{record.name}: cancel requested")
+    if any(records[name].status.trigger == "Backfill" for name in cancelled):
+        say(
+            "the backfill goes on with its other ticks; to stop it, delete it from"
+            f" `kubectl get backfills -n {api.namespace}{options.cluster_flags()}`"
+        )
     if options.output:
         options.emit(cancelled)
 

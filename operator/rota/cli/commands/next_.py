@@ -9,13 +9,13 @@ import click
 
 from rota.cli.arguments import completion, target
 from rota.cli.arguments.options import Options, pass_options
+from rota.cli.arguments.times import YEARS
 from rota.cli.output.terminal import Failure, say, show
 
 if TYPE_CHECKING:
     from rota.schedule import Schedule
 
-# With these limits, even a leap-day schedule's last tick is before datetime's year 9999.
-_YEARS, _MAX_COUNT = range(1970, 3000), 1000
+_MAX_COUNT = 1000
 
 
 def _time(ctx: click.Context, _: click.Parameter, text: str | None) -> datetime | None:
@@ -23,8 +23,8 @@ def _time(ctx: click.Context, _: click.Parameter, text: str | None) -> datetime 
         time = None if text is None else datetime.fromisoformat(text.upper())
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a time like 2026-03-01T12:00:00Z") from None
-    if time and time.year not in _YEARS:
-        raise click.BadParameter(f"the year must be from {_YEARS[0]} to {_YEARS[-1]}")
+    if time and time.year not in YEARS:
+        raise click.BadParameter(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
     return time
 
 

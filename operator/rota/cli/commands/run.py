@@ -1,51 +1,140 @@
-"""`kubectl rota run`."""
+"""`kubectl rota run` and `rerun`."""
 
 import secrets
 import sys
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import click
 
-from rota.cli.arguments import completion, pairs, target
+from rota.cli.arguments import completion, pairs, target, time_flags, times
 from rota.cli.arguments.options import Options, pass_options
-from rota.cli.output.terminal import Failure, LogWriter, say, show
+from rota.cli.output.table import duration
+from rota.cli.output.terminal import INTERRUPTED, Failure, LogWriter, say, show
 
-_INTERRUPTED = 130
+if TYPE_CHECKING:
+    from rota.cli.client.api import Api
+
 _RETRY_SECONDS = 5
+
+_wait_option = click.option(
+    "-w", "--wait", is_flag=True, help="Stream the log, and exit with the job's code."
+)
+_key_option = click.option(
+    "--idempotency-key", help="A second run with this key finds the first instead."
+)
 
 
 @click.command()
 @click.argument("job", shell_complete=completion.names("jobs"))
+@pairs.parameters_option
 @click.option(
-    "-p",
-    "--param",
-    "parameters",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=pairs.parse,
-    help="Set one of the Job's parameters. Repeat it for more.",
+    "--scheduled-for",
+    metavar="TIME",
+    callback=time_flags.check,
+    help="The time that the run stands for, which it reads from ROTA_SCHEDULED_FOR.",
 )
-@click.option("-w", "--wait", is_flag=True, help="Stream the log, and exit with the job's code.")
-@click.option("--idempotency-key", help="A second run with this key finds the first instead.")
+@click.option(
+    "--at",
+    metavar="TIME|DELAY",
+    callback=time_flags.check_time_or_delay,
+    help="Hold the run until this time, or for this long, such as 2h.",
+)
+@_wait_option
+@_key_option
 @pass_options
 def run(
-    options: Options, job: str, parameters: dict[str, str], wait: bool, idempotency_key: str | None
+    options: Options,
+    job: str,
+    parameters: dict[str, str],
+    scheduled_for: str | None,
+    at: str | None,
+    wait: bool,
+    idempotency_key: str | None,
 ) -> None:
-    """Run a Job now, and print the invocation's name.
+    """Run a Job, now or later, and print the invocation's name.
+
+    A time with no offset is read in the Job's time zone.
 
     \b
     kubectl rota run migrate --wait
     kubectl rota run report --param DAY=2026-03-01
+    kubectl rota run report --scheduled-for 2026-03-01T06:00 --at 2h
     """
     from rota.cli.client import missing
-    from rota.cli.client.follow import Follower, persist
-    from rota.cli.client.transport import ApiError
 
     job = target.parse(job, "job").name
     api = options.connect()
-    # With an idempotency key, a request whose answer was lost is safe to repeat.
-    key = idempotency_key or secrets.token_hex(16)
     with missing.explained(api, job, "job"):
-        name = persist(lambda: api.run(job, parameters, key), _RETRY_SECONDS)
+        needs_zone = any(times.needs_zone(each) for each in (scheduled_for, at) if each)
+        zone = _zone_of(api, job) if needs_zone else "UTC"
+        tick = time_flags.read("--scheduled-for", scheduled_for, zone) if scheduled_for else None
+        start = time_flags.read("--at", at, zone) if at else None
+        name = _start(lambda key: api.run(job, parameters, key, tick, start), idempotency_key)
+    if start:
+        say(f"{name}: {_hold(start, datetime.now(UTC))}")
+    _conclude(options, api, job, name, wait)
+
+
+@click.command()
+@click.argument("invocation", shell_complete=completion.names("invocations"))
+@_wait_option
+@_key_option
+@pass_options
+def rerun(options: Options, invocation: str, wait: bool, idempotency_key: str | None) -> None:
+    """Run an invocation again, and print the new one's name.
+
+    It has the same tick and parameters, and the Job's current spec.
+
+    \b
+    kubectl rota rerun report-x7k2p --wait
+    """
+    from rota.cli.client.locate import job_of
+
+    invocation = target.parse(invocation, "invocation").name
+    api = options.connect()
+    job = job_of(api, invocation)
+    name = _start(lambda key: api.rerun(job, invocation, key), idempotency_key)
+    _conclude(options, api, job, name, wait)
+
+
+def _zone_of(api: "Api", job: str) -> str:
+    from rota.cli.client.survey import is_forbidden
+    from rota.cli.client.transport import ApiError
+
+    try:
+        return str(api.get("jobs", job)["spec"]["timeZone"])
+    except ApiError as error:
+        if not is_forbidden(error):
+            raise
+    raise Failure(
+        f"you may not read the Job {job}, so its time zone is unknown;"
+        " give the time with an offset, such as 2026-03-01T12:00:00Z"
+    )
+
+
+def _start(request: Callable[[str], str], key: str | None) -> str:
+    """Sends the request with an idempotency key, so that it is safe to repeat if it is lost."""
+    from rota.cli.client.follow import persist
+
+    chosen = key or secrets.token_hex(16)
+    return persist(lambda: request(chosen), _RETRY_SECONDS)
+
+
+def _hold(start: datetime, now: datetime) -> str:
+    from rota.resources.base import rfc3339
+
+    if start <= now:
+        return f"{rfc3339(start)} has passed, so it is due now"
+    return f"held until {rfc3339(start)}, in {duration((start - now).total_seconds())}"
+
+
+def _conclude(options: Options, api: "Api", job: str, name: str, wait: bool) -> None:
+    """Prints the new invocation's name or, with `wait`, follows it and exits with its code."""
+    from rota.cli.client.follow import Follower
+    from rota.cli.client.transport import ApiError
+
     if not wait:
         if options.output:
             options.emit({"kind": "Run", "invocation": name})
@@ -54,13 +143,14 @@ def run(
         return
 
     say(f"{name}: created")
-    way_back = f"{name} was not cancelled; see `kubectl rota logs -f -n {api.namespace} {name}`"
+    logs = f"kubectl rota logs -f -n {api.namespace} {name}{options.cluster_flags()}"
+    way_back = f"{name} was not cancelled; see `{logs}`"
     writer = LogWriter(sys.stderr if options.output else sys.stdout)
     try:
         record = Follower(api, job, name, writer).follow()
     except KeyboardInterrupt:
         say(f"\n{way_back}")
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     except ApiError as error:
         raise Failure(f"stopped waiting for {name}: {error.message}\n{way_back}") from None
     say(record.summary())

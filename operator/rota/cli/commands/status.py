@@ -1,6 +1,5 @@
 """`kubectl rota status`."""
 
-import shlex
 import sys
 from datetime import UTC, datetime
 
@@ -33,9 +32,7 @@ def status(options: Options, all_namespaces: bool) -> None:
     if options.output:
         options.emit(overview.to_json())
     else:
-        # Without these, a pasted command would go to another cluster.
-        given = {"--context": options.context, "--kubeconfig": options.kubeconfig}
-        flags = "".join(f" {flag} {shlex.quote(value)}" for flag, value in given.items() if value)
+        flags = options.cluster_flags()
         click.echo(report(overview, now, None if all_namespaces else api.namespace, flags))
     for gap in overview.gaps:
         say(gap)

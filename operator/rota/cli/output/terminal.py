@@ -8,6 +8,9 @@ from typing import TextIO
 
 import click
 
+# A shell's exit code for a command that Ctrl-C ended.
+INTERRUPTED = 130
+
 # Control characters except tab and newline, bidirectional overrides, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")

@@ -20,10 +20,14 @@ def in_words(schedule: Schedule) -> str:
     return f"{get_description(spelled_out(schedule.cron), options)} ({schedule.zone})"
 
 
+def local(instant: datetime, zone: tzinfo) -> str:
+    return instant.astimezone(zone).strftime("%a %Y-%m-%d %H:%M %Z")
+
+
 def listing(instants: Sequence[datetime], zone: tzinfo, now: datetime) -> str:
     rows = [
         [
-            each.astimezone(zone).strftime("%a %Y-%m-%d %H:%M %Z"),
+            local(each, zone),
             rfc3339(each),
             duration((each - now).total_seconds()) if each > now else None,
         ]

@@ -1,0 +1,184 @@
+"""`kubectl rota backfill`."""
+
+import re
+import sys
+import time
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+
+import click
+
+from rota.cli.arguments import completion, pairs, target, time_flags
+from rota.cli.arguments.options import Options, pass_options
+from rota.cli.output.terminal import INTERRUPTED, Failure, say, show
+
+if TYPE_CHECKING:
+    from rota.cli.client.api import Api
+    from rota.cli.client.backfill import Preview, Range
+    from rota.resources.base import Json
+
+_FIRST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.2, 3.0
+# A backfill can run thousands of ticks, and a line for each would bury a pipeline's log.
+_PROGRESS_SECONDS = 15
+
+
+@click.command()
+@click.argument("job", shell_complete=completion.names("jobs"))
+@click.option(
+    "--from",
+    "start",
+    metavar="TIME",
+    required=True,
+    callback=time_flags.check,
+    help="Run the ticks at or after this time.",
+)
+@click.option(
+    "--to",
+    "end",
+    metavar="TIME",
+    required=True,
+    callback=time_flags.check,
+    help="Stop before this time. A tick at this time is not run.",
+)
+@pairs.parameters_option
+@click.option("--again", is_flag=True, help="Also run ticks that succeeded or are under way.")
+@click.option("-w", "--wait", is_flag=True, help="Show progress, and exit 1 unless all succeed.")
+@click.option("--dry-run", is_flag=True, help="List the ticks that would run, and run none.")
+@pass_options
+def backfill(
+    options: Options,
+    job: str,
+    start: str,
+    end: str,
+    parameters: dict[str, str],
+    again: bool,
+    wait: bool,
+    dry_run: bool,
+) -> None:
+    """Run a Job's past ticks, and print the Backfill's name.
+
+    They run oldest first, and go on if you close this command. A time with no offset is read in
+    the Job's time zone, and a date means the start of that day.
+
+    \b
+    kubectl rota backfill report --from 2026-03-01 --to 2026-03-08 --dry-run
+    kubectl rota backfill report --from 2026-03-01 --to 2026-03-08 --wait
+    """
+    from rota.cli.client import missing
+    from rota.cli.client.backfill import Range
+    from rota.cli.output import backfill as view
+    from rota.resources.job import JobSpec
+
+    job = target.parse(job, "job").name
+    api = options.connect()
+    with missing.explained(api, job, "job"):
+        body = api.get("jobs", job)
+    spec = JobSpec.model_validate(body["spec"])
+    if refusal := spec.undeclared(parameters):
+        raise Failure(f"--param: {refusal}")
+    zone = spec.time_zone
+    wanted = Range(
+        time_flags.read("--from", start, zone), time_flags.read("--to", end, zone), again
+    )
+
+    preview = _preview(api, job, wanted)
+    say(view.plan(job, preview))
+    if dry_run or not preview.count:
+        if options.output:
+            options.emit(preview.to_json())
+        elif preview.count:
+            show(view.ticks(preview.ticks, preview.count, zone))
+        return
+
+    created = _create(api, body, wanted, parameters)
+    name = created["metadata"]["name"]
+    if wait:
+        _see_through(options, api, name, job, zone)
+        return
+    if options.output:
+        options.emit(created)
+    else:
+        show(name)
+    say(_way_back(options, api, name))
+
+
+def _preview(api: "Api", job: str, wanted: "Range") -> "Preview":
+    from rota.cli.client.backfill import preview
+    from rota.cli.client.transport import ApiError
+
+    try:
+        return preview(api, job, wanted)
+    except ApiError as error:
+        # The server names the Backfill's field, and knows nothing of this command's flags.
+        needs_again = re.search(r"(?<![\w-])again\b", error.message)
+        if error.status == HTTPStatus.UNPROCESSABLE_ENTITY and needs_again:
+            raise Failure(f"{error.message} (add --again)") from None
+        raise
+
+
+def _create(api: "Api", job: "Json", wanted: "Range", parameters: dict[str, str]) -> "Json":
+    from rota.cli.client.backfill import create
+    from rota.cli.client.transport import ApiError
+
+    try:
+        return create(api, job, wanted, parameters)
+    except ApiError as error:
+        if not error.may_pass:
+            raise
+        raise Failure(
+            f"{error.message}\nthe Backfill may have been created all the same;"
+            f" check `kubectl get backfills -n {api.namespace}` before you try again"
+        ) from None
+
+
+def _way_back(options: Options, api: "Api", name: str) -> str:
+    it = f"backfill {name} -n {api.namespace}{options.cluster_flags()}"
+    return f"`kubectl get {it}` shows its progress\n`kubectl delete {it}` cancels it"
+
+
+def _see_through(options: Options, api: "Api", name: str, job: str, zone: str) -> None:
+    """Waits for the Backfill to end, reports on it, and exits 1 unless it succeeded."""
+    from rota.cli.client.transport import ApiError
+    from rota.cli.output import backfill as view
+
+    way_back = f"{name} goes on\n{_way_back(options, api, name)}"
+    try:
+        say(f"{name}: created")
+        ended = _await_end(api, name)
+    except KeyboardInterrupt:
+        say(f"\n{way_back}")
+        sys.exit(INTERRUPTED)
+    except ApiError as error:
+        raise Failure(f"stopped waiting for {name}: {error.message}\n{way_back}") from None
+
+    status = ended["status"]
+    say(view.progress(name, status))
+    if status.get("failedTicks"):
+        say(view.failed_ticks(status, zone))
+        history = f"kubectl rota history {job} --failed -n {api.namespace}{options.cluster_flags()}"
+        say(f"`{history}` lists their invocations")
+    if options.output:
+        options.emit(ended)
+    if status["phase"] != "Succeeded":
+        sys.exit(1)
+
+
+def _await_end(api: "Api", name: str) -> "Json":
+    """Reports a new phase or reason at once, and new counts now and then."""
+    from rota.cli.client.backfill import has_ended, read
+    from rota.cli.client.follow import persist
+    from rota.cli.output.backfill import progress
+
+    pause, speak_at = _FIRST_POLL_SECONDS, time.monotonic() + _PROGRESS_SECONDS
+    last_line, last_state = "", (None, None)
+    while found := persist(lambda: read(api, name)):
+        if has_ended(found):
+            return found
+        status = found.get("status", {})
+        line, state = progress(name, status), (status.get("phase"), status.get("reason"))
+        if state != last_state or (line != last_line and time.monotonic() > speak_at):
+            say(line)
+            last_line, last_state, speak_at = line, state, time.monotonic() + _PROGRESS_SECONDS
+        time.sleep(pause)
+        pause = min(pause * 1.5, _SLOWEST_POLL_SECONDS)
+    raise Failure(f"the Backfill {name} was deleted before it ended, which cancelled it")
