@@ -29,7 +29,7 @@ def test_a_backfill_lists_its_failed_tick_and_then_runs_only_that(warm):
     days = ("backfill", "refilled", "--from", start, "--to", end)
     first = warm.rota(*days, "-p", "MODE=picky", "--wait", check=False)
     assert first.returncode == 1, first.stderr
-    assert bad_tick in first.stderr.partition("These ticks failed")[2], first.stderr
+    assert bad_tick in first.stderr.partition("did not succeed")[2], first.stderr
     assert "backfill/refilled-" in warm.rota("status", check=False).stdout
 
     plan = json.loads(warm.rota(*days, "--dry-run", "-o", "json").stdout)

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from rota.resources.appservice import AppServiceStatus
+from rota.resources.backfill import BackfillStatus
 from rota.resources.base import Status, rfc3339
 from rota.resources.conditions import Verdict
 from rota.resources.invocation import InvocationStatus
@@ -53,12 +54,9 @@ def run(phase, reason=None, name="report-1", of="report", start_at=None, **field
     return _body(InvocationStatus, name, spec, phase=phase, reason=reason, **fields)
 
 
-def backfill(phase, state, reason, ended=None, **status):
-    body = _body(Status, "report-b", {"job": "report"}, conditions=verdict(state, reason, 600))
-    body["status"] |= {"phase": phase, "reason": reason, **status}
-    if ended is not None:
-        body["status"]["finishedAt"] = rfc3339(ago(ended))
-    return body
+def backfill(phase, state, reason, **fields):
+    fields |= {"phase": phase, "reason": reason, "conditions": verdict(state, reason, 600)}
+    return _body(BackfillStatus, "report-b", {"job": "report"}, **fields)
 
 
 def notifier(**fields):

@@ -15,7 +15,7 @@ CREATE = f"POST {ROTA}/namespaces/shop/backfills"
 READ = f"GET {ROTA}/namespaces/shop/backfills/report-b"
 WEEK = "backfill report --from 2026-03-01 --to 2026-03-08"
 TICKS = ["2026-03-01T05:00:00Z", "2026-03-02T05:00:00Z"]
-RUNNING = backfill("Running", "Reconciling", "Running", progress="0/3")
+RUNNING = backfill("Running", "Reconciling", "Progressing", progress="0/3")
 
 
 @pytest.fixture(autouse=True)
@@ -151,10 +151,10 @@ def test_a_create_that_may_have_landed_is_not_repeated(cluster):
 @pytest.mark.parametrize(
     ("last", "code", "says"),
     [
-        ((200, backfill("Succeeded", "Ready", "Succeeded", progress="3/3")), 0, "Succeeded, 3/3"),
+        ((200, backfill("Succeeded", "Ready", "Completed", progress="3/3")), 0, "(Completed), 3/3"),
         ((200, backfill("Cancelled", "Stalled", "Cancelled")), 1, "report-b: Cancelled"),
         (
-            (200, backfill("Failed", "Stalled", "TicksFailed", failed=3, failedTicks=TICKS)),
+            (200, backfill("Failed", "Stalled", "RunsFailed", failed=3, failed_ticks=TICKS)),
             1,
             f"Mon 2026-03-02 06:00 CET   {TICKS[1]}\nand 1 more",
         ),
@@ -166,13 +166,15 @@ def test_a_create_that_may_have_landed_is_not_repeated(cluster):
 def test_backfill_waits_through_an_outage_for_the_outcome(cluster, pauses, last, code, says):
     cluster.replies[READ] = [(200, RUNNING), (503, {}), (200, RUNNING), last]
     done = plugin(f"{WEEK} --wait", code)
-    assert says in done.stderr and done.stderr.count("report-b: Running, 0/3") == 1
+    assert says in done.stderr and done.stderr.count("report-b: Running (Progressing), 0/3") == 1
 
 
 def test_progress_is_shown_now_and_then(cluster, pauses, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: sum(pauses))
-    steps = [backfill("Running", "Reconciling", "Running", progress=f"{n}/30") for n in range(30)]
-    steps.append(backfill("Succeeded", "Ready", "Succeeded"))
+    steps = [
+        backfill("Running", "Reconciling", "Progressing", progress=f"{n}/30") for n in range(30)
+    ]
+    steps.append(backfill("Succeeded", "Ready", "Completed"))
     cluster.replies[READ] = [(200, each) for each in steps]
     done = plugin(f"{WEEK} --wait -o json")
     assert 3 <= done.stderr.count("Running") <= 6 and json.loads(done.stdout) == steps[-1]

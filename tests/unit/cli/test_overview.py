@@ -166,11 +166,16 @@ def test_a_queue(body, expected):
 
 
 BACKFILL_OBJECTS = {
-    "running for hours": (backfill("Running", "Reconciling", "Running"), []),
-    "stalled": (backfill("Waiting", "Stalled", "NoImage"), ["Stalled NoImage"]),
-    "failed": (backfill("Failed", "Stalled", "TicksFailed", ended=60), ["Failing TicksFailed"]),
-    "failed long ago": (backfill("Failed", "Stalled", "TicksFailed", ended=1500), []),
-    "cancelled": (backfill("Cancelled", "Stalled", "Cancelled", ended=1), []),
+    "running for hours": (backfill("Running", "Reconciling", "Progressing"), []),
+    "behind another": (backfill("Waiting", "Reconciling", "WaitingForBackfill"), []),
+    "with no Job": (backfill("Waiting", "Reconciling", "JobNotFound"), ["Stalled JobNotFound"]),
+    "stalled": (backfill("Running", "Stalled", "InternalError"), ["Stalled InternalError"]),
+    "failed": (
+        backfill("Failed", "Stalled", "RunsFailed", finished_at=ago(60)),
+        ["Failing RunsFailed"],
+    ),
+    "failed long ago": (backfill("Failed", "Stalled", "RunsFailed", finished_at=ago(1500)), []),
+    "cancelled": (backfill("Cancelled", "Stalled", "Cancelled", finished_at=ago(1)), []),
     "never seen": (backfill(None, "Ready", "Ready") | {"status": None}, ["Stale Unobserved"]),
 }
 

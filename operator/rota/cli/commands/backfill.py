@@ -155,8 +155,9 @@ def _see_through(options: Options, api: "Api", name: str, job: str, zone: str) -
     say(view.progress(name, status))
     if status.get("failedTicks"):
         say(view.failed_ticks(status, zone))
+    if status.get("failed"):
         history = f"kubectl rota history {job} --failed -n {api.namespace}{options.cluster_flags()}"
-        say(f"`{history}` lists their invocations")
+        say(f"`{history}` lists the runs that failed")
     if options.output:
         options.emit(ended)
     if status["phase"] != "Succeeded":

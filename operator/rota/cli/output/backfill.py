@@ -37,12 +37,10 @@ def progress(name: str, status: Json) -> str:
     line = f"{name}: {phase}" + (f" ({reason})" if reason and reason != phase else "")
     if status.get("progress"):
         line += f", {status['progress']}"
-    for outcome in ("failed", "cancelled"):
-        if status.get(outcome):
-            line += f", {status[outcome]} {outcome}"
     return f"{line}: {status['message']}" if status.get("message") else line
 
 
 def failed_ticks(status: Json, zone: str) -> str:
     instants = [datetime.fromisoformat(each) for each in status["failedTicks"]]
-    return f"These ticks failed:\n{ticks(instants, status.get('failed', 0), zone)}"
+    total = status.get("failed", 0) + status.get("cancelled", 0)
+    return f"These ticks did not succeed:\n{ticks(instants, total, zone)}"

@@ -14,6 +14,9 @@ AGEING = timedelta(minutes=10)
 RECENT = timedelta(days=1)
 SKIPS_IN_A_ROW = 3
 _AWAITS_A_SLOT = (Reason.CONCURRENCY_CAP_FULL, Reason.REPLACING)
+# Reasons to be Reconciling for hours. If a keyed run cannot start, its Invocation is late.
+_KEYED_RUN_IS_WELL = (Reason.RUN_KEY_PENDING,)
+_BACKFILL_IS_WELL = (Reason.PROGRESSING, Reason.WAITING_FOR_BACKFILL)
 
 
 def app_service(it: Subject, now: datetime) -> Iterator[Finding]:
@@ -26,7 +29,7 @@ def job(it: Subject, runs: Sequence[Subject], now: datetime) -> Iterator[Finding
     failure = it.condition("LastRunSucceeded", "False")
     if failure:
         yield it.quoting(State.FAILING, failure, it.plugin(f"logs job/{name} --failed"))
-    for finding in _readiness(it, now):
+    for finding in _readiness(it, now, _KEYED_RUN_IS_WELL):
         if not (failure and finding.reason == Reason.RUN_KEY_FAILED):  # It is the same failure.
             yield finding
     if it.spec.get("suspend"):
@@ -83,10 +86,9 @@ def queue(it: Subject, now: datetime) -> Iterator[Finding]:
 
 
 def backfill(it: Subject, now: datetime) -> Iterator[Finding]:
-    """A Backfill is Reconciling for as long as it runs, so that is no finding."""
     phase = it.status.get("phase")
     if _is_deleted(it) or phase not in ("Succeeded", "Failed", "Cancelled"):
-        yield from _stuck(it, now)
+        yield from _readiness(it, now, _BACKFILL_IS_WELL)
     elif phase == "Failed":
         ended = time_in(it.status, "finishedAt") or it.created_at
         if now - ended < RECENT:
@@ -121,12 +123,11 @@ def _stuck(it: Subject, now: datetime) -> Iterator[Finding]:
         yield it.quoting(State.STALLED, stalled)
 
 
-def _readiness(it: Subject, now: datetime) -> Iterator[Finding]:
+def _readiness(it: Subject, now: datetime, may_last: Sequence[Reason] = ()) -> Iterator[Finding]:
     yield from _stuck(it, now)
     if _is_deleted(it) or it.condition("Stalled"):
         return
-    # A keyed run may rightly take hours. If it cannot start, its Invocation is late.
-    if (waits := it.condition("Reconciling")) and waits["reason"] != Reason.RUN_KEY_PENDING:
+    if (waits := it.condition("Reconciling")) and waits["reason"] not in may_last:
         finding = it.quoting(State.STALLED, waits)
         # A Queue that cannot be counted has no counts, which must not pass for an empty one.
         if it.kind == "Queue" or (finding.since and now - finding.since > OVERDUE):
