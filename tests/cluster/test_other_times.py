@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from rota.resources.base import rfc3339
-from tests.cluster.harness import ApiError, eventually, request
+from tests.cluster.harness import ApiError, eventually, request, setting
 
 MARCH = {"from": "2026-03-01T00:00:00Z", "to": "2026-03-04T00:00:00Z"}
 SAY_THE_TICK = 'echo "$ROTA_SCHEDULED_FOR $REGION"'
@@ -17,7 +17,7 @@ def test_a_held_run_counts_for_nothing_and_takes_the_spec_that_its_job_has_when_
     warm.holds("Job", "held", "Ready")
     far = warm.run("held", startAt="2999-01-01T00:00:00Z")
     assert "2999-01-01" in warm.status(far, phase="Queued", reason="NotDue")["message"]
-    assert warm.output("held") == "early\n"
+    assert warm.output("held") == "early"
     assert far not in [each["name"] for each in warm.history("held")]
     with pytest.raises(ApiError, match="startAt cannot change"):
         warm.patch("Invocation", far, spec={"startAt": None})
@@ -28,7 +28,7 @@ def test_a_held_run_counts_for_nothing_and_takes_the_spec_that_its_job_has_when_
     soon = warm.run("held", startAt=due)
     warm.job("held", SAY_THE_TICK)
     status = warm.ended(soon)
-    assert status["logTail"].strip() == due
+    assert status["logTail"] == due
     assert status["startedAt"] >= due
 
 
@@ -41,7 +41,7 @@ def test_a_rerun_has_the_same_time_and_parameters_and_the_current_key(warm):
     warm.status(first, phase="Failed")
     warm.job("redo", SAY_THE_TICK, parameters=REGION, runKey="v1")
     second = rerun(first)
-    assert warm.ended(second)["logTail"] == "2026-03-01T00:00:00Z eu\n"
+    assert warm.ended(second)["logTail"] == "2026-03-01T00:00:00Z eu"
     warm.job("redo", SAY_THE_TICK, parameters=REGION, runKey="v2")
     with pytest.raises(ApiError, match=r"409.*runKey.*v1.*no longer"):
         rerun(second)
@@ -98,7 +98,8 @@ def test_a_range_that_cannot_run_is_refused_with_the_cause(warm):
 
 
 def test_an_attempt_records_its_largest_step_and_the_cpu_time_of_all(warm):
-    hog = {"name": "hog", "command": ["sh", "-c", "head -c 40000000 /dev/zero | tail >/dev/null"]}
+    command = ["sh", "-c", "head -c 40000000 /dev/zero | tail >/dev/null"]
+    hog = {"name": "hog", "image": setting("TEST_IMAGE"), "command": command}
     warm.job("hungry", initContainers=[hog])
     (attempt,) = warm.ended(warm.run("hungry"))["attempts"]
     assert 40e6 < attempt["peakMemoryBytes"] < 400e6
