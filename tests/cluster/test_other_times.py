@@ -26,7 +26,7 @@ def test_a_held_run_counts_for_nothing_and_takes_the_spec_that_its_job_has_when_
 
     due = rfc3339(datetime.now(UTC) + timedelta(seconds=20))
     soon = warm.run("held", startAt=due)
-    warm.job("held", SAY_THE_TICK)
+    warm.job("held", "echo $ROTA_SCHEDULED_FOR")
     status = warm.ended(soon)
     assert status["logTail"] == due
     assert status["startedAt"] >= due
