@@ -1,0 +1,150 @@
+"""The rows and calls behind Notifiers; see sql/functions/70_notifiers.sql."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import Literal
+
+from psycopg.types.json import Jsonb
+
+from rota.ledger.connection import Connection
+from rota.ledger.records import Ending, Named, Record
+from rota.resources.base import Key
+from rota.resources.conditions import Verdict
+from rota.resources.notifier import Event, Notifier
+
+
+class NotifierRow(Named):
+    uid: str
+    generation: int
+    revision: str
+    now: datetime
+    has_news: bool
+    wants_turn: bool
+    is_checked: bool
+    problem: Verdict | None
+    last_error: str | None
+    last_delivery: str | None
+    last_delivery_at: datetime | None
+    pending: int
+    dropped: int
+
+
+class News(Record):
+    """A run that failed, one that succeeded after failures, or a record of missed ticks."""
+
+    number: int
+    job: str
+    job_uid: str
+    run: Ending
+    failures: int = 0
+    log: str | None = None
+
+
+class Notice(Record):
+    """One message, before it is put in a receiver's format."""
+
+    event: Event
+    at: datetime
+    kind: Literal["Job", "Queue"]
+    name: str
+    uid: str
+    recovered_from: Event | None = None
+    invocation: str | None = None
+    has_run: bool = False
+    """Whether that invocation started, and so may have a log."""
+    reason: str | None = None
+    message: str | None = None
+    count: int | None = None
+    """Failures in a row, or dead letters."""
+    is_reminder: bool = False
+    log: str | None = None
+
+
+class Incident(Record):
+    notice: Notice
+    """The latest that is known of it."""
+    told_at: datetime | None = None
+    has_more: bool = False
+    """There have been failures since it was last told."""
+    changing_since: datetime | None = None
+    """Since when the resource has looked otherwise than was told."""
+
+
+class Casebook(Record):
+    revision: str
+    incidents: dict[str, Incident]
+    news: list[News]
+
+
+class Turn(Record):
+    notifier: str
+    token: str
+    generation: int
+    number: int | None
+    notice: Notice | None
+    """None if the turn is only for checking the address."""
+
+
+class NotifierLedger(Connection):
+    """It has a pool of its own, so that no tick waits for a connection behind a notification."""
+
+    schema = "rota_operator"
+
+    async def declare(self, notifier: Notifier) -> None:
+        await self._rows(
+            "declare_notifier",
+            uid=notifier.metadata.uid,
+            **notifier.key._asdict(),
+            generation=notifier.metadata.generation,
+            include_log=notifier.spec.include_log,
+            created_at=notifier.metadata.creation_timestamp,
+        )
+
+    async def remove(self, uid: str) -> None:
+        await self._rows("remove_notifier", uid=uid)
+
+    async def notifiers(self) -> list[NotifierRow]:
+        """Those whose last turn is longest ago come first."""
+        return [NotifierRow(**row) for row in await self._values("notifiers")]
+
+    async def named(self, key: Key) -> list[NotifierRow]:
+        rows = await self._values("notifiers_named", **key._asdict())
+        return [NotifierRow(**row) for row in rows]
+
+    async def casebook(self, uid: str) -> Casebook | None:
+        return next((Casebook(**row) for row in await self._values("casebook", uid=uid)), None)
+
+    async def record(
+        self,
+        uid: str,
+        book: Casebook,
+        incidents: Mapping[str, Incident | None],
+        notices: Sequence[Notice],
+    ) -> None:
+        """Takes the book's news. Does nothing if another replica has changed the book since."""
+        await self._rows(
+            "record_notices",
+            uid=uid,
+            revision=book.revision,
+            news=[each.number for each in book.news],
+            incidents=Jsonb({k: v and v.model_dump(mode="json") for k, v in incidents.items()}),
+            notices=Jsonb([each.model_dump(mode="json") for each in notices]),
+        )
+
+    async def take_turn(self, uid: str) -> Turn | None:
+        return next((Turn(**row) for row in await self._values("take_turn", uid=uid)), None)
+
+    async def checked(self, turn: Turn, problem: Verdict | None) -> None:
+        """Ends a turn in which nothing was sent."""
+        await self._end(turn, problem=problem and Jsonb(asdict(problem)))
+
+    async def delivered(self, turn: Turn, description: str) -> None:
+        await self._end(turn, delivered=description)
+
+    async def failed(self, turn: Turn, error: str, retry_after: int) -> None:
+        await self._end(turn, error=error, retry_after=retry_after)
+
+    async def _end(self, turn: Turn, **outcome: object) -> None:
+        which = turn.model_dump(include={"token", "generation", "number"})
+        await self._rows("end_turn", uid=turn.notifier, **which, **outcome)

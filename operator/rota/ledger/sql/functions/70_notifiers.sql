@@ -1,0 +1,206 @@
+-- What Notifiers have to tell, and whose turn it is to send it.
+--
+-- The transaction that ends a run leaves news for each Notifier of its namespace, so none is lost
+-- while the operator is down. An operator turns news into incidents and messages, in
+-- controller/notifiers/incidents.py, and record_notices() takes only the first replica's result.
+-- Messages wait in the outbox until an operator, holding a turn, has delivered them.
+--
+-- The triggers lock a Notifier only against deletion, so no run waits for a delivery.
+
+-- A Job's latest result as news. p_failures is how many runs have failed, or had, in a row.
+CREATE FUNCTION rota_operator.news_of(p_job rota.jobs, p_failures integer, p_include_log boolean) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object(
+        'job', p_job.name, 'job_uid', p_job.uid, 'run', p_job.last_run, 'failures', p_failures,
+        'log', CASE WHEN p_include_log AND p_job.consecutive_failures > 0 THEN (
+            SELECT (SELECT log_tail FROM rota.attempts WHERE (invocation, number) = (i.id, i.attempt))
+            FROM (SELECT * FROM rota.invocations
+                  WHERE (namespace, name) = (p_job.namespace, p_job.last_run ->> 'name') OFFSET 0) i
+            WHERE job_uid = p_job.uid AND finished_at = (p_job.last_run ->> 'finished_at')::timestamptz LIMIT 1) END)
+$$;
+
+-- Follows the Job's own tally, so a run that does not count there, such as a backfill's, is no news.
+CREATE FUNCTION rota_operator.note_result() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO rota.run_news (notifier, news)
+    SELECT uid, rota_operator.news_of(NEW, greatest(OLD.consecutive_failures, NEW.consecutive_failures), include_log)
+    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE;
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER note_result AFTER UPDATE OF consecutive_failures ON rota.jobs FOR EACH ROW
+WHEN (OLD.consecutive_failures <> NEW.consecutive_failures) EXECUTE FUNCTION rota_operator.note_result();
+
+CREATE FUNCTION rota_operator.note_missed() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO rota.run_news (notifier, news)
+    SELECT uid, jsonb_build_object('job', NEW.job, 'job_uid', NEW.job_uid, 'run', rota_operator.ending(NEW))
+    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE;
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER note_missed AFTER INSERT ON rota.invocations FOR EACH ROW
+WHEN (NEW.reason = 'Missed') EXECUTE FUNCTION rota_operator.note_missed();
+
+CREATE FUNCTION rota_operator.declare_notifier(
+    p_uid uuid, p_namespace text, p_name text, p_generation bigint, p_include_log boolean, p_created_at timestamptz
+) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO rota.notifiers (uid, namespace, name, generation, include_log)
+    VALUES (p_uid, p_namespace, p_name, p_generation, p_include_log) ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+        -- Jobs may have failed since the API server accepted it. That time is rounded down to a second.
+        INSERT INTO rota.run_news (notifier, news)
+        SELECT p_uid, rota_operator.news_of(j, consecutive_failures, p_include_log) FROM rota.jobs j
+        WHERE namespace = p_namespace AND consecutive_failures > 0
+          AND (last_run ->> 'finished_at')::timestamptz >= p_created_at + interval '1 second';
+        RETURN;
+    END IF;
+    -- The edit may be the fix, so nothing waits out its back-off.
+    UPDATE rota.notifiers SET generation = p_generation, include_log = p_include_log, check_at = NULL, rest_until = NULL
+    WHERE uid = p_uid AND generation < p_generation;
+    IF FOUND THEN
+        UPDATE rota.outbox SET due_at = rota_operator.now() WHERE notifier = p_uid;
+    END IF;
+END
+$$;
+
+CREATE FUNCTION rota_operator.remove_notifier(p_uid uuid) RETURNS void LANGUAGE sql AS $$
+    DELETE FROM rota.notifiers WHERE uid = p_uid
+$$;
+
+-- No wait here is longer than five minutes, so a time further ahead is from before a clock step.
+CREATE FUNCTION rota_operator.is_ahead(p_at timestamptz) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT (p_at > rota_operator.now() AND p_at <= rota_operator.now() + interval '6 minutes') IS TRUE
+$$;
+
+-- Of each resource's oldest message, the one that has been due longest. So a message that the
+-- receiver refuses holds up only those about the same resource.
+CREATE FUNCTION rota_operator.next_notice(n rota.notifiers) RETURNS bigint LANGUAGE sql STABLE AS $$
+    SELECT number FROM (
+        SELECT DISTINCT ON (resource) number, due_at FROM rota.outbox WHERE notifier = n.uid ORDER BY resource, number
+    ) heads
+    WHERE NOT rota_operator.is_ahead(n.rest_until) AND NOT rota_operator.is_ahead(due_at)
+    ORDER BY due_at, number LIMIT 1
+$$;
+
+CREATE FUNCTION rota_operator.wants_turn(n rota.notifiers) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT NOT rota_operator.is_ahead(n.turn_until)
+       AND (NOT rota_operator.is_ahead(n.check_at) OR n.problem IS NULL AND rota_operator.next_notice(n) IS NOT NULL)
+$$;
+
+CREATE FUNCTION rota_operator.notifier_row(n rota.notifiers) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT to_jsonb(n) || jsonb_build_object(
+        'now', rota_operator.now(), 'is_checked', n.check_at IS NOT NULL, 'wants_turn', rota_operator.wants_turn(n),
+        'has_news', EXISTS (SELECT FROM rota.run_news WHERE notifier = n.uid),
+        'pending', (SELECT count(*) FROM rota.outbox WHERE notifier = n.uid))
+$$;
+
+CREATE FUNCTION rota_operator.notifiers() RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
+    SELECT rota_operator.notifier_row(n) FROM rota.notifiers n ORDER BY turn_until NULLS FIRST
+$$;
+
+-- There may be several, until an operator has removed those that were deleted.
+CREATE FUNCTION rota_operator.notifiers_named(p_namespace text, p_name text) RETURNS SETOF jsonb
+LANGUAGE sql STABLE AS $$
+    SELECT rota_operator.notifier_row(n) FROM rota.notifiers n WHERE (namespace, name) = (p_namespace, p_name)
+$$;
+
+-- A Notifier's incidents and its oldest news, as of one revision.
+CREATE FUNCTION rota_operator.casebook(p_uid uuid) RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object(
+        'revision', revision,
+        'incidents', (SELECT coalesce(jsonb_object_agg(key, incident), '{}') FROM rota.incidents WHERE notifier = p_uid),
+        'news', ARRAY(SELECT news || jsonb_build_object('number', number) FROM rota.run_news
+                      WHERE notifier = p_uid ORDER BY number LIMIT 500))
+    FROM rota.notifiers WHERE uid = p_uid
+$$;
+
+CREATE FUNCTION rota_operator.drop_notices(p_uid uuid, p_numbers bigint[]) RETURNS void LANGUAGE sql AS $$
+    WITH gone AS (DELETE FROM rota.outbox WHERE notifier = p_uid AND number = ANY (p_numbers) RETURNING 1)
+    UPDATE rota.notifiers SET dropped = dropped + (SELECT count(*) FROM gone)
+    WHERE uid = p_uid AND EXISTS (SELECT FROM gone)
+$$;
+
+-- Stores what an operator made of a casebook, unless another has done so since p_revision.
+-- p_incidents maps keys to incidents, or to null for those that are over.
+CREATE FUNCTION rota_operator.record_notices(
+    p_uid uuid, p_revision uuid, p_news bigint[], p_incidents jsonb, p_notices jsonb
+) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE rota.notifiers SET revision = gen_random_uuid() WHERE uid = p_uid AND revision = p_revision;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    DELETE FROM rota.run_news WHERE notifier = p_uid AND number = ANY (p_news);
+    DELETE FROM rota.incidents WHERE notifier = p_uid AND key = ANY (ARRAY(SELECT jsonb_object_keys(p_incidents)));
+    INSERT INTO rota.incidents SELECT p_uid, key, value FROM jsonb_each(p_incidents) WHERE value <> 'null';
+    INSERT INTO rota.outbox (notifier, resource, notice, created_at, due_at)
+    SELECT p_uid, concat(notice ->> 'kind', '/', notice ->> 'name'), notice, rota_operator.now(), rota_operator.now()
+    FROM jsonb_array_elements(p_notices) WITH ORDINALITY AS given (notice, place) ORDER BY place;
+    -- The oldest give way, so that the last word on each resource is still the true one.
+    PERFORM rota_operator.drop_notices(p_uid, ARRAY(
+        SELECT number FROM rota.outbox WHERE notifier = p_uid ORDER BY number DESC OFFSET 1000));
+END
+$$;
+
+-- Gives the caller a minute in which to check the Notifier's address, and send it one message if one
+-- is due. If the caller dies, the next turn has that message again.
+CREATE FUNCTION rota_operator.take_turn(p_uid uuid) RETURNS SETOF jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    v_notifier rota.notifiers;
+    v_number bigint;
+BEGIN
+    -- Locked in a statement of its own, so that the next ones see what the last turn delivered.
+    SELECT * INTO v_notifier FROM rota.notifiers WHERE uid = p_uid FOR NO KEY UPDATE;
+    IF NOT FOUND OR NOT rota_operator.wants_turn(v_notifier) THEN
+        RETURN;
+    END IF;
+    v_number := rota_operator.next_notice(v_notifier);
+    RETURN QUERY
+    UPDATE rota.notifiers SET turn = gen_random_uuid(), turn_until = rota_operator.now() + interval '1 minute'
+    WHERE uid = p_uid
+    RETURNING jsonb_build_object(
+        'notifier', uid, 'token', turn, 'generation', generation, 'number', v_number,
+        'notice', (SELECT notice FROM rota.outbox WHERE (notifier, number) = (p_uid, v_number)));
+END
+$$;
+
+-- With p_problem, there was nowhere to send to. Otherwise any message p_number was tried, and was
+-- either p_delivered, which describes it, or failed with p_error.
+CREATE FUNCTION rota_operator.end_turn(
+    p_uid uuid, p_token uuid, p_generation bigint, p_number bigint,
+    p_problem jsonb DEFAULT NULL, p_delivered text DEFAULT NULL, p_error text DEFAULT NULL, p_retry_after integer DEFAULT 0
+) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_now timestamptz := rota_operator.now();
+BEGIN
+    UPDATE rota.notifiers
+    SET turn = NULL, turn_until = v_now, problem = p_problem,
+        check_at = CASE WHEN generation = p_generation
+                        THEN v_now + CASE WHEN p_problem IS NULL THEN interval '1 minute' ELSE '10 seconds' END END
+    WHERE uid = p_uid AND turn = p_token;
+    IF NOT FOUND THEN
+        RETURN;
+    ELSIF p_delivered IS NOT NULL THEN
+        DELETE FROM rota.outbox WHERE (notifier, number) = (p_uid, p_number);
+        UPDATE rota.notifiers
+        SET failures = 0, last_error = NULL, last_delivery = p_delivered, last_delivery_at = v_now WHERE uid = p_uid;
+    ELSIF p_error IS NOT NULL THEN
+        UPDATE rota.outbox
+        SET failures = failures + 1, due_at = v_now + make_interval(secs => least(5 * 2 ^ least(failures, 10), 300))
+        WHERE (notifier, number) = (p_uid, p_number);
+        -- Else a receiver that is down would be tried once for each message that waits.
+        UPDATE rota.notifiers
+        SET failures = failures + 1, last_error = p_error,
+            rest_until = v_now + make_interval(secs => greatest(least(2 ^ least(failures, 10), 30), least(p_retry_after, 300)))
+        WHERE uid = p_uid;
+    END IF;
+    -- Only a failure gives a message up, so one that outlived an outage of Rota's own is still tried.
+    PERFORM rota_operator.drop_notices(p_uid, ARRAY(
+        SELECT number FROM rota.outbox
+        WHERE notifier = p_uid AND created_at <= v_now - interval '1 day' AND (p_problem IS NOT NULL OR number = p_number)));
+END
+$$;
