@@ -109,6 +109,12 @@ limits:
   # An invocation that holds a slot for this long without starting fails as NeverStarted.
   startWithinSeconds: 900
 
+notifiers:
+  # A Notifier may call a public HTTPS address, or a Service in its own namespace. These networks and
+  # hosts are opened to every namespace too, over HTTP or HTTPS and on any port. For example:
+  # [10.20.0.0/16, chat.corp.example, "*.hooks.corp.example"]
+  allow: []
+
 monitoring:
   # Each needs the Prometheus Operator's CRDs; without them the install fails.
   podMonitor: false

@@ -15,6 +15,7 @@ from rota.ledger.records import (
     WantedImage,
 )
 from rota.resources.conditions import Verdict
+from rota.resources.notifier import Notifier
 
 
 def at(clock, day=1):
@@ -45,6 +46,14 @@ def queue(metadata=None, status=None, **spec):
         "status": status or {},
     }
     return SeenQueue.read(body, None, NOON)
+
+
+def notifier(metadata=None, **spec):
+    identity = {"namespace": "shop", "name": "on-call", "uid": "notifier-1", "resourceVersion": "1"}
+    return Notifier(
+        metadata=identity | {"creationTimestamp": NOON} | (metadata or {}),
+        spec={"secretRef": {"name": "hook"}} | spec,
+    )
 
 
 def _record(kind, **fields):

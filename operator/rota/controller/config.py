@@ -7,6 +7,7 @@ from decimal import Decimal
 from kubernetes.utils import parse_quantity
 from pydantic import BaseModel
 
+from rota.controller.notifiers.addresses import Allowed
 from rota.ledger.records import Limits
 from rota.resources.appservice import Runner
 from rota.resources.job import USUAL, Ceilings
@@ -37,6 +38,7 @@ class Config(BaseModel):
     max_retries: int = USUAL.max_retries
     ledger_budget: str = ""
     ledger_storage: str = ""
+    notifiers_allow: list[str] = []
 
     @classmethod
     def from_environment(cls) -> "Config":
@@ -45,6 +47,10 @@ class Config(BaseModel):
     @property
     def ceilings(self) -> Ceilings:
         return Ceilings(self.max_concurrency, self.max_timeout_seconds, self.max_retries)
+
+    @property
+    def allowed(self) -> Allowed:
+        return Allowed.parse(self.notifiers_allow)
 
     @property
     def budget(self) -> int | None:

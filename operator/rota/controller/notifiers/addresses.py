@@ -1,0 +1,122 @@
+"""Which addresses a Notifier may call. Pure.
+
+The operator calls from its own place in the network, and may reach what a namespace's pods cannot.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
+from typing import NamedTuple, Self
+
+from rota.resources.base import Json
+
+Address = IPv4Address | IPv6Address
+
+_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
+_NAT64 = ip_network("64:ff9b::/96")
+_GLOBAL_UNICAST = ip_network("2000::/3")
+# Some versions of Python take these for global: protocol assignments, tunnels that lead to any IPv4
+# address, documentation, and the address at which Azure's hosts serve their machines.
+_NOT_PUBLIC = [
+    ip_network(each)
+    for each in (
+        "192.0.0.0/24",
+        "192.88.99.0/24",
+        "2001::/23",
+        "2002::/16",
+        "3fff::/20",
+        "168.63.129.16/32",
+    )
+]
+
+
+class Endpoint(NamedTuple):
+    address: str
+    port: int
+
+
+def _unmapped(address: Address) -> Address:
+    return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address
+
+
+def is_public(address: Address) -> bool:
+    address = _unmapped(address)
+    if address in _NAT64:
+        address = IPv4Address(address.packed[-4:])
+    if address.version == 6 and address not in _GLOBAL_UNICAST:
+        return False
+    special = address.is_multicast or any(address in each for each in _NOT_PUBLIC)
+    return address.is_global and not special
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """What the chart's `notifiers.allow` adds to public HTTPS addresses."""
+
+    networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    hosts: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, entries: Iterable[str]) -> Self:
+        networks, hosts = [], []
+        for entry in entries:
+            host = entry.lower().removesuffix(".")
+            if re.fullmatch(rf"(\*\.)?({_LABEL}\.)*(?=[a-z]){_LABEL}", host):
+                hosts.append(host)
+                continue
+            try:
+                networks.append(ip_network(entry))
+            except ValueError:
+                raise ValueError(
+                    f"notifiers.allow has {entry!r}; write a network such as 10.1.0.0/16, or a"
+                    " host such as chat.example.com or *.example.com, with no scheme or port"
+                ) from None
+        return cls(tuple(networks), tuple(hosts))
+
+    def names(self, host: str) -> bool:
+        host = host.removesuffix(".")
+        return any(
+            host.endswith(each[1:]) if each.startswith("*") else host == each for each in self.hosts
+        )
+
+    def lists(self, host: str, address: Address) -> bool:
+        """A name alone never opens the operator's own pod or its node's metadata service."""
+        address = _unmapped(address)
+        is_local = address.is_loopback or address.is_link_local or address.is_unspecified
+        return any(address in each for each in self.networks) or (self.names(host) and not is_local)
+
+    def permits(self, scheme: str, host: str, address: Address) -> bool:
+        return self.lists(host, address) or (scheme == "https" and is_public(address))
+
+
+def service_named(host: str, namespace: str) -> str | None:
+    """The Service of this namespace that its pods would mean by this host, if there is one."""
+    found = re.fullmatch(rf"({_LABEL})(\.{namespace}(\.svc(\.{_LABEL})*)?)?\.?", host)
+    return found[1] if found else None
+
+
+def pod_selector(service: Json) -> str | None:
+    """None for a Service that leads wherever its author likes, not to pods of its namespace."""
+    spec = service["spec"]
+    if spec.get("type") == "ExternalName" or not spec.get("selector"):
+        return None
+    return ",".join(f"{name}={value}" for name, value in spec["selector"].items())
+
+
+def target_port(service: Json, port: int) -> int | str | None:
+    ports = (each for each in service["spec"].get("ports", ()) if each["protocol"] == "TCP")
+    return next((each["targetPort"] for each in ports if each["port"] == port), None)
+
+
+def endpoint_of(pod: Json, target: int | str) -> Endpoint | None:
+    """None unless the pod is ready, has the port, and has an address that is not its node's."""
+    spec, status = pod["spec"], pod["status"]
+    conditions = {(each["type"], each["status"]) for each in status.get("conditions", ())}
+    is_serving = ("Ready", "True") in conditions and "deletionTimestamp" not in pod["metadata"]
+    containers = [*spec.get("initContainers", ()), *spec["containers"]]
+    named = {p.get("name"): p["containerPort"] for c in containers for p in c.get("ports", ())}
+    port = target if isinstance(target, int) else named.get(target)
+    if is_serving and port and status.get("podIP") and not spec.get("hostNetwork"):
+        return Endpoint(status["podIP"], port)
+    return None

@@ -1,0 +1,187 @@
+"""Decides what a Notifier has to tell. Pure, and on the ledger's clock.
+
+An incident is one trouble of one resource, from its first message to its recovery. Failures come
+as news from the ledger. Stalls and dead letters are read from statuses, of which each replica has
+its own copy. So a change there must last for SETTLE, and any replica that does not see it starts
+that wait again: two that disagree cannot make an incident flap.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from rota.ledger.notifications import Casebook, Incident, News, Notice
+from rota.resources.job import Job
+from rota.resources.notifier import Event, NotifierSpec
+from rota.resources.queue import Queue
+from rota.resources.reasons import Reason
+
+SETTLE = timedelta(seconds=30)
+REMIND = timedelta(hours=1)
+MAX_MESSAGE = 500
+MAX_LOG = 2000
+
+Resources = Mapping[str, Job | Queue]
+"""A namespace's Jobs and Queues, by UID."""
+
+
+@dataclass
+class Plan:
+    incidents: dict[str, Incident | None] = field(default_factory=dict)
+    """Those that change. None ends one."""
+    notices: list[Notice] = field(default_factory=list)
+
+
+def plan(
+    spec: NotifierSpec, book: Casebook, resources: Resources, now: datetime, is_fresh: bool = True
+) -> Plan:
+    """Statuses are ignored unless `is_fresh`, which says that the resources are up to date."""
+    planner = _Planner(spec, dict(book.incidents), resources, now)
+    for news in book.news:
+        planner.hear(news)
+    if is_fresh:
+        planner.survey()
+    planner.remind()
+    before, after = book.incidents, planner.incidents
+    changed = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+    return Plan(changed, planner.notices)
+
+
+def _key(event: Event, uid: str) -> str:
+    return f"{event}/{uid}"
+
+
+def _plain(text: str) -> str:
+    """Without control characters, which a terminal would obey and the ledger may refuse."""
+    return "".join(each for each in text if each.isprintable() or each in "\n\t")
+
+
+@dataclass
+class _Planner:
+    spec: NotifierSpec
+    incidents: dict[str, Incident]
+    resources: Resources
+    now: datetime
+    notices: list[Notice] = field(default_factory=list)
+
+    def hear(self, news: News) -> None:
+        run, key = news.run, _key("Failed", news.job_uid)
+        incident = self.incidents.get(key)
+        if not (incident and run.phase != "Skipped") and not self._covers(news.job_uid):
+            return
+        notice = Notice(
+            event="Missed" if run.phase == "Skipped" else "Failed",
+            at=run.finished_at or self.now,
+            kind="Job",
+            name=news.job,
+            uid=news.job_uid,
+            invocation=run.name,
+            has_run=run.started_at is not None,
+            reason=run.reason,
+            message=_plain(run.message[:MAX_MESSAGE]) or None,
+            count=news.failures or None,
+            log=_plain(news.log[-MAX_LOG:]) if news.log else None,
+        )
+        if run.phase == "Skipped":
+            self._tell(notice)
+        elif run.phase == "Succeeded":
+            if incident:
+                self._recover(key, notice)
+        elif incident:
+            self._amend(key, notice=notice, has_more=True)
+        else:
+            self._open(key, notice)
+
+    def survey(self) -> None:
+        for key, incident in list(self.incidents.items()):
+            notice = incident.notice
+            if notice.uid not in self.resources or not self._covers(notice.uid):
+                if self._has_lasted(key):
+                    del self.incidents[key]
+            elif notice.event == "Failed":
+                self._amend(key, changing_since=None)
+        for uid, resource in self.resources.items():
+            if self._covers(uid):
+                self._survey_stall(resource)
+                if isinstance(resource, Queue):
+                    self._survey_dead_letters(resource)
+
+    def remind(self) -> None:
+        for key, incident in list(self.incidents.items()):
+            if incident.has_more and self._may_remind(incident):
+                self._open(key, incident.notice.model_copy(update={"is_reminder": True}))
+
+    def _survey_stall(self, resource: Job | Queue) -> None:
+        key = _key("Stalled", resource.metadata.uid)
+        incident, stall = self.incidents.get(key), resource.status.condition("Stalled")
+        if stall and stall.reason == Reason.RUN_KEY_FAILED and "Failed" in self.spec.events:
+            stall = None  # it is told as the failure that it is
+        if incident and incident.told_at:
+            ready = resource.status.condition("Ready")
+            if not (ready and ready.status == "True"):
+                self._amend(key, changing_since=None)
+            elif self._has_lasted(key):
+                self._recover(key, self._about(resource, "Stalled"))
+        elif stall and "Stalled" in self.spec.events:
+            # A Queue's message may quote its database's errors.
+            message = _plain(stall.message[:MAX_MESSAGE]) if isinstance(resource, Job) else None
+            notice = self._about(resource, "Stalled", reason=stall.reason, message=message)
+            self.incidents.setdefault(key, Incident(notice=notice))
+            if self._has_lasted(key):
+                self._open(key, notice)
+        elif incident:
+            del self.incidents[key]
+
+    def _survey_dead_letters(self, queue: Queue) -> None:
+        key, dead = _key("DeadLetters", queue.metadata.uid), queue.status.dead
+        incident = self.incidents.get(key)
+        if incident is None:
+            if dead and "DeadLetters" in self.spec.events:
+                self._open(key, self._about(queue, "DeadLetters", count=dead))
+            return
+        known = incident.notice.count or 0
+        if dead is None or dead >= known:  # None while its database cannot be reached
+            self._amend(key, changing_since=None)
+            if dead and dead > known and self._may_remind(incident):
+                self._open(key, self._about(queue, "DeadLetters", count=dead, is_reminder=True))
+        elif self._has_lasted(key):
+            if dead:
+                fewer = self._about(queue, "DeadLetters", count=dead)
+                self._amend(key, notice=fewer, changing_since=None)
+            else:
+                self._recover(key, self._about(queue, "DeadLetters"))
+
+    def _covers(self, uid: str) -> bool:
+        if self.spec.selector.is_empty:
+            return True
+        resource = self.resources.get(uid)
+        return resource is not None and self.spec.selector.matches(resource.metadata.labels)
+
+    def _about(self, resource: Job | Queue, event: Event, **more: object) -> Notice:
+        which = {"kind": resource.kind, "name": resource.key.name, "uid": resource.metadata.uid}
+        return Notice.model_validate({"event": event, "at": self.now} | which | more)
+
+    def _has_lasted(self, key: str) -> bool:
+        """Notes that the resource looks otherwise than was told, and says if it has for SETTLE."""
+        since = min(self.incidents[key].changing_since or self.now, self.now)
+        self._amend(key, changing_since=since)
+        return self.now - since >= SETTLE
+
+    def _may_remind(self, incident: Incident) -> bool:
+        # A time that is far ahead is from before a clock step.
+        return incident.told_at is not None and abs(self.now - incident.told_at) >= REMIND
+
+    def _amend(self, key: str, **changes: object) -> None:
+        self.incidents[key] = self.incidents[key].model_copy(update=changes)
+
+    def _open(self, key: str, notice: Notice) -> None:
+        self.incidents[key] = Incident(notice=notice, told_at=self.now)
+        self._tell(notice)
+
+    def _recover(self, key: str, notice: Notice) -> None:
+        del self.incidents[key]
+        self._tell(notice.model_copy(update={"event": "Recovered", "recovered_from": notice.event}))
+
+    def _tell(self, notice: Notice) -> None:
+        if notice.event in self.spec.events:
+            self.notices.append(notice)

@@ -1,0 +1,189 @@
+"""Keeps the ledger's Notifiers as the cluster has them, and sets their work going.
+
+Every replica does all of it. The ledger takes one replica's messages, and gives one the turn.
+"""
+
+import asyncio
+import time
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from functools import partial
+
+from prometheus_client import Metric
+
+from rota.controller import namespaces
+from rota.controller.cache import Cache
+from rota.controller.job_cache import JobCache
+from rota.controller.notifiers import courier, status
+from rota.controller.notifiers.addresses import Allowed
+from rota.controller.notifiers.receiver import MAX_TURNS, Route, receiver_in, route_to
+from rota.controller.notifiers.recorder import Recorder
+from rota.controller.status import changed_status, write_status
+from rota.controller.workqueue import OutOfDateError, WorkQueue
+from rota.kube import apis
+from rota.kube.client import Kube
+from rota.kube.data import read_secret
+from rota.ledger.notifications import NotifierLedger, NotifierRow
+from rota.ledger.operator import OperatorLedger
+from rota.loops import OUTAGES, Alarm, UnavailableError, persist, repeat, report
+from rota.resources.base import Json, Key
+from rota.resources.job import Job
+from rota.resources.notifier import Notifier
+from rota.resources.queue import Queue
+
+PASS_SECONDS = 2
+COMPARE_SECONDS = 60
+# A replica that has not heard from the API server for this long does not judge by its copies.
+FRESH_SECONDS = 2.5 * COMPARE_SECONDS
+
+
+class NotifierReconciler(Cache[Notifier]):
+    def __init__(
+        self,
+        ledger: OperatorLedger,
+        outbox: NotifierLedger,
+        kube: Kube,
+        allowed: Allowed,
+        jobs: JobCache,
+        queues: Mapping[Key, Queue],
+    ) -> None:
+        super().__init__(kube, apis.NOTIFIERS)
+        self._ledger = ledger
+        self._outbox = outbox
+        self._allowed = allowed
+        self._jobs = jobs
+        self._queues = queues
+        self._recorder = Recorder(outbox, self._find_job)
+        self._dirty = WorkQueue("Notifier", workers=4)
+        self._alarm = Alarm()
+        self._listed_at = 0.0
+        self._couriers: dict[str, asyncio.Task[None]] = {}
+        self._rows: list[NotifierRow] = []
+
+    async def run(self) -> None:
+        await persist("listing Notifiers", self._compare)
+        async with self._outbox, asyncio.TaskGroup() as tasks:
+            tasks.create_task(repeat("comparing Notifiers", self._compare))
+            tasks.create_task(self._dirty.run(self._reconcile))
+            await repeat("notifying", partial(self._step, tasks), self._alarm)
+
+    def measure(self) -> Iterator[Metric]:
+        return status.metrics_of(self._rows)
+
+    def _read(self, body: Json, old: Notifier | None) -> Notifier:
+        return Notifier.model_validate(body)
+
+    def _changed(self, old: Notifier | None, new: Notifier | None) -> None:
+        for notifier in filter(None, (old, new)):
+            self._dirty.add(notifier.key)
+
+    async def _compare(self) -> float:
+        await self.reload(exact=False)
+        self._listed_at = time.monotonic()
+        return COMPARE_SECONDS
+
+    async def _reconcile(self, key: Key) -> None:
+        """Tells the ledger of one Notifier, and writes its status."""
+        known, rows = self.items.get(key), await self._outbox.named(key)
+        if known is None or [(r.uid, r.generation) for r in rows] != [_version(known)]:
+            await self._declare(key, rows)
+        if (notifier := self.items.get(key)) is None:
+            return
+        # Read after the object, so that a write cannot replace another replica's later news.
+        rows = await self._outbox.named(key)
+        if row := next((r for r in rows if (r.uid, r.generation) == _version(notifier)), None):
+            wanted = status.status_of(row)
+        elif status.is_surplus(notifier, self.items.values()):
+            wanted = status.surplus(datetime.now(UTC))
+        else:
+            raise OutOfDateError
+        new = changed_status(notifier, notifier.status, wanted)
+        if new and not await write_status(self._kube, notifier, new):
+            await self.refresh(key)
+            raise OutOfDateError
+
+    async def _declare(self, key: Key, rows: list[NotifierRow]) -> None:
+        """The rows were read before the object is, so any of another UID is of a deleted one."""
+        body = await self.refresh(key)
+        uid = body["metadata"]["uid"] if body else None
+        for row in rows:
+            if row.uid != uid:
+                await self._outbox.remove(row.uid)
+        notifier, is_known = self.items.get(key), any(row.uid == uid for row in rows)
+        if notifier and (is_known or not status.is_surplus(notifier, self.items.values())):
+            # First the Jobs of an earlier namespace of this name go, so that it hears of none.
+            await namespaces.enter(self._ledger, self._kube, key.namespace)
+            await self._outbox.declare(notifier)
+            self._alarm.ring()
+
+    async def _step(self, tasks: asyncio.TaskGroup) -> float:
+        self._rows = rows = await self._outbox.notifiers()
+        self._recorder.keep_only({row.uid for row in rows})
+        for key in self.items.keys() - {row.key for row in rows}:
+            # Such as after a restore of the ledger. One that is shown as surplus need not ask.
+            notifier = self.items[key]
+            was_declared = notifier.status.pending is not None
+            if was_declared or not status.is_surplus(notifier, self.items.values()):
+                self._dirty.add(key)
+        if not rows:
+            return PASS_SECONDS if self.items else COMPARE_SECONDS
+
+        resources = self._resources({row.namespace for row in rows})
+        for row in rows:
+            known = self.items.get(row.key)
+            if known is None or _version(known) != (row.uid, row.generation):
+                self._dirty.add(row.key)
+                continue
+            if changed_status(known, known.status, status.status_of(row)):
+                self._dirty.add(row.key)
+            has_more = await self._record(known, row, resources[row.namespace])
+            has_room = row.uid not in self._couriers and len(self._couriers) < MAX_TURNS
+            if (row.wants_turn or has_more) and has_room:
+                self._couriers[row.uid] = tasks.create_task(self._send(known))
+        return PASS_SECONDS
+
+    def _resources(self, names: set[str]) -> dict[str, dict[str, Job | Queue]]:
+        found: dict[str, dict[str, Job | Queue]] = {name: {} for name in names}
+        for cache in (self._jobs.items, self._queues):
+            for key, resource in cache.items():
+                if key.namespace in found:
+                    found[key.namespace][resource.metadata.uid] = resource
+        return found
+
+    async def _record(
+        self, notifier: Notifier, row: NotifierRow, resources: dict[str, Job | Queue]
+    ) -> bool:
+        is_fresh = time.monotonic() < self._listed_at + FRESH_SECONDS
+        try:
+            return await self._recorder.record(notifier.spec, row, resources, is_fresh)
+        except Exception as error:
+            if isinstance(error, OUTAGES) and not isinstance(error, UnavailableError):
+                raise  # the ledger is down for the other Notifiers too
+            report(f"Notifier {notifier.key}", error)
+            return False
+
+    async def _find_job(self, key: Key) -> Job | None:
+        await self._jobs.refresh(key)
+        return self._jobs.items.get(key)
+
+    async def _send(self, notifier: Notifier) -> None:
+        try:
+            await courier.take_turns(self._outbox, notifier, partial(self._route, notifier))
+        except Exception as error:
+            report(f"Notifier {notifier.key}", error)
+        finally:
+            del self._couriers[notifier.metadata.uid]
+        self._dirty.add(notifier.key)
+
+    async def _route(self, notifier: Notifier) -> Route:
+        namespace, ref = notifier.key.namespace, notifier.spec.secret_ref
+        secret = await read_secret(self._kube, Key(namespace, ref.name))
+        # Asked after the Secret, which could otherwise be that of a new namespace of this name.
+        body = await self.refresh(notifier.key)
+        if body is None or body["metadata"]["uid"] != notifier.metadata.uid:
+            raise UnavailableError("this Notifier has been deleted")
+        return await route_to(receiver_in(secret, ref), namespace, self._allowed, self._kube)
+
+
+def _version(notifier: Notifier) -> tuple[str, int]:
+    return notifier.metadata.uid, notifier.metadata.generation

@@ -1,0 +1,40 @@
+"""Puts in the outbox what incidents.py decides."""
+
+from collections.abc import Awaitable, Callable, Container
+
+from rota.controller.notifiers.incidents import Resources, plan
+from rota.ledger.notifications import Casebook, NotifierLedger, NotifierRow
+from rota.resources.base import Key
+from rota.resources.job import Job
+from rota.resources.notifier import NotifierSpec
+
+
+class Recorder:
+    def __init__(
+        self, ledger: NotifierLedger, find_job: Callable[[Key], Awaitable[Job | None]]
+    ) -> None:
+        """`find_job` asks the API server, for a Job that may be too new for this replica's copy."""
+        self._ledger = ledger
+        self._find_job = find_job
+        self._books: dict[str, Casebook] = {}
+
+    def keep_only(self, uids: Container[str]) -> None:
+        self._books = {uid: book for uid, book in self._books.items() if uid in uids}
+
+    async def record(
+        self, spec: NotifierSpec, row: NotifierRow, resources: Resources, is_fresh: bool = True
+    ) -> bool:
+        """True if there may be new messages to send."""
+        book = self._books.get(row.uid)
+        if book is None or book.revision != row.revision or row.has_news:
+            if (book := await self._ledger.casebook(row.uid)) is None:
+                return False
+            self._books[row.uid] = book
+        if not spec.selector.is_empty:
+            for name in {each.job for each in book.news if each.job_uid not in resources}:
+                if job := await self._find_job(Key(row.namespace, name)):
+                    resources = {**resources, job.metadata.uid: job}
+        planned = plan(spec, book, resources, row.now, is_fresh)
+        if book.news or planned.incidents:
+            await self._ledger.record(row.uid, book, planned.incidents, planned.notices)
+        return bool(planned.notices)

@@ -1,0 +1,148 @@
+"""Which runs a Notifier tells of, and how often."""
+
+import asyncio
+
+from rota.ledger.notifications import Notice
+from tests.postgres.ledger.harness import COMPLETED, EXIT_1, NAMESPACE, new_uid
+
+FAILED = "report failed"
+
+
+async def test_a_job_that_keeps_failing_sends_one_message_hourly_reminders_and_a_recovery(desk):
+    (notifier, hook), job = await desk.notifier(), await desk.job()
+    await desk.runs(job, "SF")
+    await desk.step(notifier)
+    await desk.runs(job, "FF")
+    await desk.step(notifier, minutes=59)
+    assert hook.heard == [FAILED]
+
+    await desk.step(notifier, minutes=1)
+    await desk.step(notifier, hours=2)  # it has not failed since
+    await desk.runs(job, "SS")
+    await desk.step(notifier)
+    assert hook.heard[1:] == [
+        "report has failed 3 times in a row",
+        "report succeeded after 3 failures",
+    ]
+    assert len({each.headers["webhook-id"] for each in hook.requests}) == 3
+    status = await desk.status(notifier)
+    assert (status.condition("Ready").status, status.pending) == ("True", 0)
+    assert (status.last_delivery_time, status.last_error) == (desk.ledger.now, None)
+
+
+async def test_what_happened_while_no_operator_ran_is_told_in_order(desk):
+    (notifier, hook), job = await desk.notifier(), await desk.job()
+    await desk.runs(job, "FSF")
+    await desk.step(notifier, days=2)
+    assert hook.heard == [FAILED, "report succeeded after 1 failure", FAILED]
+
+
+async def test_two_replicas_tell_it_once(desk):
+    (notifier, hook), job = await desk.notifier(), await desk.job()
+    await desk.runs(job, "FS")
+    row, recorders = await desk.row(notifier), [desk.another_recorder() for _ in range(3)]
+    stale = await desk.outbox.casebook(row.uid)
+    await asyncio.gather(*(each.record(notifier.spec, row, desk.resources) for each in recorders))
+    late = Notice(event="Failed", at=row.now, kind="Job", name="late", uid="late")
+    await desk.outbox.record(row.uid, stale, {}, [late])
+    await asyncio.gather(*(desk.send(notifier) for _ in recorders))
+    assert hook.heard == [FAILED, "report succeeded after 1 failure"]
+
+
+async def test_an_attempt_that_is_retried_is_no_failure(desk):
+    notifier, hook = await desk.notifier()
+    await desk.runs(await desk.job(max_retries=1, retry_backoff_seconds=1), "F")
+    await desk.step(notifier, seconds=1)
+    await desk.ledger.run()
+    await desk.step(notifier)
+    assert hook.heard == []
+
+
+async def test_a_backfills_runs_neither_fail_nor_recover_a_job(desk):
+    (notifier, hook), job = await desk.notifier(), await desk.job()
+    await desk.runs(job, "F")
+    for outcome in (COMPLETED, EXIT_1):
+        run = await desk.ledger.ask(job)
+        desk.ledger.sql("UPDATE rota.invocations SET trigger = 'Backfill' WHERE uid = %s", run.uid)
+        await desk.ledger.run(outcome)
+    await desk.step(notifier)
+    await desk.step(notifier, hours=1)
+    assert hook.heard == [FAILED]
+
+
+async def test_with_no_notifier_in_its_namespace_a_run_leaves_nothing(desk):
+    await desk.notifier(metadata={"namespace": "bank"})
+    await desk.runs(await desk.job(schedule="0 * * * *"), "FS")
+    await desk.ledger.tick(hours=5)
+    assert desk.ledger.value("SELECT count(*) FROM rota.run_news") == 0
+
+
+async def test_a_new_notifier_hears_only_of_what_followed_its_creation(desk):
+    old, new = await desk.job("old"), await desk.job("new")
+    await desk.runs(old, "F")
+    created = desk.ledger.now
+    await desk.runs(new, "F")  # before an operator has seen the Notifier
+    notifier, hook = await desk.notifier(metadata={"creationTimestamp": created})
+    await desk.outbox.declare(notifier)
+    await desk.runs(old, "S")
+    await desk.step(notifier)
+    assert hook.heard == ["new failed"]
+
+
+async def test_a_new_namespace_of_an_old_name_inherits_nothing(desk):
+    operator, first = desk.ledger.operator, new_uid()
+    await operator.enter_namespace(NAMESPACE, first, replaces=None)
+    (old, _), job = await desk.notifier(), await desk.job()
+    await desk.runs(job, "F")
+    await desk.record(old)
+    await desk.ledger.ask(job)
+    straggler = await desk.ledger.start()
+
+    await desk.outbox.remove(old.metadata.uid)
+    await operator.enter_namespace(NAMESPACE, new_uid(), replaces=first)
+    new, hook = await desk.notifier()
+    await desk.ledger.finish(straggler, EXIT_1)
+    await desk.runs(await desk.job(), "S")
+    await desk.step(new)
+    assert hook.heard == []
+    assert desk.ledger.value("SELECT count(*) FROM rota.outbox") == 0
+
+
+async def test_missed_ticks_are_one_message_and_a_full_cap_is_none(desk):
+    notifier, hook = await desk.notifier()
+    job = await desk.job(schedule="0 * * * *")
+    await desk.ledger.tick(hours=4)
+    await desk.ledger.tick(hours=1)
+    assert (await desk.ledger.story(job))[-1] == "Skipped/ConcurrencyCapFull"
+    await desk.step(notifier)
+    (told,) = hook.accepted
+    assert told["type"] == "Missed" and "3 ticks were missed" in told["data"]["message"]
+
+
+async def test_each_notifier_has_its_own_selector_events_and_log(desk):
+    team, to_team = await desk.notifier("team", selector={"matchLabels": {"team": "a"}})
+    glad, to_glad = await desk.notifier("glad", events=["Recovered"])
+    wordy, to_wordy = await desk.notifier("wordy", includeLog=True, events=["Failed"])
+    ours, theirs = await desk.job("ours", {"team": "a"}), await desk.job("theirs", {"team": "b"})
+    await desk.ledger.ask(ours)
+    await desk.ledger.finish(await desk.ledger.start(), EXIT_1, log_tail="!")
+    await desk.runs(theirs, "FS")
+
+    await desk.recorder.record(team.spec, await desk.row(team), {})  # its copy lacks both Jobs
+    for each in (team, glad, wordy):
+        await desk.step(each)
+    assert to_team.heard == ["ours failed"] and "log" not in to_team.accepted[0]["data"]
+    assert to_glad.heard == ["theirs succeeded after 1 failure"]
+    assert [each["data"].get("log") for each in to_wordy.accepted] == ["!", None]
+
+
+async def test_a_full_outbox_drops_its_oldest(desk):
+    notifier, _ = await desk.notifier()
+    row = await desk.row(notifier)
+    notices = [
+        Notice(event="Missed", at=row.now, kind="Job", name=f"j{n}", uid="u") for n in range(1003)
+    ]
+    await desk.outbox.record(row.uid, await desk.outbox.casebook(row.uid), {}, notices)
+    status = await desk.status(notifier)
+    assert (status.pending, status.dropped) == (1000, 3)
+    assert (await desk.outbox.take_turn(row.uid)).notice.name == "j3"
