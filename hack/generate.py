@@ -57,7 +57,8 @@ def values_schema(default: object, name: str = "") -> Json:
         known = {key: values_schema(value, key) for key, value in default.items()}
         return {"type": "object", "properties": known, "additionalProperties": False}
     if isinstance(default, list):
-        return {"type": ["array", "null"], "items": {"type": "object"}}
+        item = "string" if name == "allow" else "object"
+        return {"type": ["array", "null"], "items": {"type": item}}
     if isinstance(default, dict | bool):
         return {"type": ["boolean" if isinstance(default, bool) else "object", "null"]}
     return {"type": ["string", "number", "null"]} | RULES.get(name, {})

@@ -34,3 +34,4 @@ data:
   resource.customizations.health.rota.dev_AppService: *check
   resource.customizations.health.rota.dev_Backfill: *check
   resource.customizations.health.rota.dev_Queue: *check
+  resource.customizations.health.rota.dev_Notifier: *check

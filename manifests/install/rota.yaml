@@ -47,6 +47,7 @@ rules:
   - backfills
   - invocations
   - jobs
+  - notifiers
   - queues
   verbs:
   - create
@@ -85,6 +86,7 @@ rules:
   - backfills
   - invocations
   - jobs
+  - notifiers
   - queues
   verbs:
   - get
@@ -98,6 +100,7 @@ rules:
   - backfills/status
   - invocations/status
   - jobs/status
+  - notifiers/status
   - queues/status
   verbs:
   - patch
@@ -173,6 +176,7 @@ rules:
   - namespaces
   - persistentvolumeclaims
   - secrets
+  - services
   verbs:
   - get
 - apiGroups:
@@ -225,6 +229,7 @@ rules:
   - backfills
   - invocations
   - jobs
+  - notifiers
   - queues
   verbs:
   - get
@@ -1934,6 +1939,228 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: notifiers.rota.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: rota.dev
+  scope: Namespaced
+  names:
+    kind: Notifier
+    plural: notifiers
+    singular: notifier
+    categories:
+    - rota
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Format
+      type: string
+      jsonPath: .spec.format
+      priority: 0
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+      priority: 0
+    - name: Status
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      priority: 0
+    - name: Pending
+      type: integer
+      jsonPath: .status.pending
+      priority: 0
+    - name: Last delivery
+      type: date
+      jsonPath: .status.lastDeliveryTime
+      priority: 0
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    - name: Dropped
+      type: integer
+      jsonPath: .status.dropped
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: Tells a webhook or Slack when the Jobs and Queues of its namespace need attention.
+        properties:
+          metadata:
+            type: object
+          spec:
+            properties:
+              secretRef:
+                properties:
+                  name:
+                    description: A Secret in this namespace. It may also have the keys `signingKey` and
+                      `ca.crt`.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  key:
+                    default: url
+                    description: The key that holds the receiver's URL.
+                    maxLength: 253
+                    pattern: ^[-._a-zA-Z0-9]+$
+                    type: string
+                required:
+                - name
+                type: object
+                description: Where the receiver's URL is.
+              format:
+                default: JSON
+                description: The body of each request. Slack is for an incoming webhook.
+                enum:
+                - JSON
+                - Slack
+                type: string
+              selector:
+                properties:
+                  matchLabels:
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                    description: Labels that a resource must have.
+                    maxProperties: 50
+                    type: object
+                  matchExpressions:
+                    description: Further requirements, which must all hold.
+                    items:
+                      properties:
+                        key:
+                          description: The label.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: How the label relates to `values`.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: For In and NotIn.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 100
+                          type: array
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - message: In and NotIn need values, and Exists and DoesNotExist take none
+                        rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values)
+                          > 0)
+                    maxItems: 50
+                    type: array
+                type: object
+                description: The Jobs and Queues to cover. By default, all in this namespace.
+              events:
+                description: What to tell of. By default, everything.
+                items:
+                  enum:
+                  - Failed
+                  - Recovered
+                  - Missed
+                  - Stalled
+                  - DeadLetters
+                  type: string
+                maxItems: 5
+                minItems: 1
+                type: array
+              includeLog:
+                default: false
+                description: Adds the end of a failed run's log, which may hold private data.
+                type: boolean
+            required:
+            - secretRef
+            type: object
+            description: Whom to tell, and of what.
+          status:
+            properties:
+              observedGeneration:
+                default: -1
+                description: The generation of the spec that this status describes.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled as kstatus reads them, and any that the kind
+                  adds.
+                items:
+                  properties:
+                    type:
+                      description: What the condition is about.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause, as one word.
+                      type: string
+                    message:
+                      default: ''
+                      description: The cause, for a person.
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastDeliveryTime:
+                format: date-time
+                type: string
+                description: When the receiver last accepted a message.
+              lastDelivery:
+                type: string
+                description: What that message was about.
+              lastError:
+                type: string
+                description: Why the latest try failed. The next delivery clears it.
+              pending:
+                type: integer
+                description: Messages that the receiver has yet to accept.
+              dropped:
+                type: integer
+                description: Messages that were given up, after a day of tries or because too many were
+                  pending.
+                format: int64
+            type: object
+            description: How deliveries are going.
+            default:
+              observedGeneration: -1
+        required:
+        - metadata
+        - spec
+        type: object
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: queues.rota.dev
   annotations:
     helm.sh/resource-policy: keep
@@ -2449,7 +2676,7 @@ spec:
         - rota.controller
         env:
         - name: ROTA_CONFIG
-          value: '{"agents":true,"bundled_ledger":true,"default_runner":"Unit","jobs_per_app_service":20,"lease_seconds":60,"ledger_budget":"","ledger_ca_secret":"rota-ledger-tls","ledger_secret":"rota-ledger","ledger_storage":"8Gi","log_per_attempt":"16Mi","log_per_namespace":"1Gi","max_concurrency":5,"max_retries":5,"max_timeout_seconds":21600,"namespace":"rota-system","processes_per_attempt":4096,"queues_per_database":50,"retention_days":30,"scratch_per_attempt":"10Gi","start_within_seconds":900}'
+          value: '{"agents":true,"bundled_ledger":true,"default_runner":"Unit","jobs_per_app_service":20,"lease_seconds":60,"ledger_budget":"","ledger_ca_secret":"rota-ledger-tls","ledger_secret":"rota-ledger","ledger_storage":"8Gi","log_per_attempt":"16Mi","log_per_namespace":"1Gi","max_concurrency":5,"max_retries":5,"max_timeout_seconds":21600,"namespace":"rota-system","notifiers_allow":[],"processes_per_attempt":4096,"queues_per_database":50,"retention_days":30,"scratch_per_attempt":"10Gi","start_within_seconds":900}'
         - name: POD_ID
           valueFrom:
             fieldRef:

@@ -181,7 +181,7 @@ def test_the_standard_roles_cover_rotas_kinds(warm, role, writes):
     reference = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role}
     warm.put("RoleBinding", role, roleRef=reference, subjects=[{"kind": "User", "name": role}])
     eventually(lambda: may(role, "get", "invocations/log", warm.name, group="api.rota.dev"))
-    for plural in ("appservices", "invocations", "jobs", "queues"):
+    for plural in ("appservices", "invocations", "jobs", "notifiers", "queues"):
         assert may(role, "list", plural, warm.name, group="rota.dev")
         assert may(role, "create", plural, warm.name, group="rota.dev") == writes
         assert not may(role, "patch", f"{plural}/status", warm.name, group="rota.dev")

@@ -13,6 +13,7 @@ import yaml
 from rota.agent import metrics as agent_metrics
 from rota.cli.main import rota
 from rota.controller import metrics
+from rota.controller.notifiers import status as notifier_status
 from rota.ledger.records import Space
 
 ROOT = Path(__file__).parents[2]
@@ -212,6 +213,7 @@ def exported():
         *metrics.of_jobs([]),
         *metrics.of_conditions([]),
         *metrics.of_queues([], datetime.now(UTC)),
+        *notifier_status.metrics_of([]),
         *agent_metrics.of_agent(True, 0, 0),
         *agent_metrics.of_runs([]),
     ]

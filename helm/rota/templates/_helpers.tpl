@@ -60,6 +60,7 @@ securityContext:
   "ledger_ca_secret" (include "rota.ledgerCaSecret" .)
   "agents" (not (empty (include "rota.agents" .)))
   "default_runner" (include "rota.defaultRunner" .)
+  "notifiers_allow" (get (.Values.notifiers | default dict) "allow" | default list)
   "bundled_ledger" (not .Values.ledger.existingSecret) }}
 {{- range $name, $value := .Values.limits }}
 {{- $_ := set $config (snakecase $name) $value }}

@@ -12,10 +12,10 @@ metadata:
   name: rota-operator
 rules:
   - apiGroups: [rota.dev]
-    resources: [appservices, backfills, invocations, jobs, queues]
+    resources: [appservices, backfills, invocations, jobs, notifiers, queues]
     verbs: [get, list, watch, patch]
   - apiGroups: [rota.dev]
-    resources: [appservices/status, backfills/status, invocations/status, jobs/status, queues/status]
+    resources: [appservices/status, backfills/status, invocations/status, jobs/status, notifiers/status, queues/status]
     verbs: [patch]
   - apiGroups: [rota.dev]
     resources: [invocations]
@@ -44,7 +44,7 @@ rules:
     resources: [nodes]
     verbs: [get, list, watch, patch]
   - apiGroups: [""]
-    resources: [configmaps, namespaces, persistentvolumeclaims, secrets]
+    resources: [configmaps, namespaces, persistentvolumeclaims, secrets, services]
     verbs: [get]
   # The limits that a run may have, and which namespace a history belongs to.
   - apiGroups: [""]

@@ -6,7 +6,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [rota.dev]
-    resources: [appservices, backfills, invocations, jobs, queues]
+    resources: [appservices, backfills, invocations, jobs, notifiers, queues]
     verbs: [get, list, watch]
   - apiGroups: [api.rota.dev]
     resources: [invocations/log, jobs/backfill, jobs/history, queues/stats]
@@ -21,7 +21,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [rota.dev]
-    resources: [appservices, backfills, invocations, jobs, queues]
+    resources: [appservices, backfills, invocations, jobs, notifiers, queues]
     verbs: [create, update, patch, delete, deletecollection]
   - apiGroups: [api.rota.dev]
     resources: [jobs/run, queues/messages, queues/purge, queues/replay]

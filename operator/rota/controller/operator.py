@@ -24,6 +24,7 @@ from rota.controller.dirty import Dirty
 from rota.controller.invocations import InvocationReconciler
 from rota.controller.job_cache import JobCache
 from rota.controller.nodes.keeper import NodeKeeper
+from rota.controller.notifiers.reconciler import NotifierReconciler
 from rota.controller.pods.live import Sightings
 from rota.controller.pods.refusals import Rehearsals
 from rota.controller.pods.runner import PodRunner
@@ -38,6 +39,7 @@ from rota.controller.services.watchdog import Watchdog
 from rota.controller.space.keeper import SpaceKeeper
 from rota.kube.client import Kube
 from rota.kube.data import SecretUri
+from rota.ledger.notifications import NotifierLedger
 from rota.ledger.operator import OperatorLedger
 from rota.loops import OUTAGES, Alarm, persist, repeat
 from rota.resources.base import Json, Key
@@ -70,6 +72,9 @@ class Operator:
         self.queues = QueueReconciler(ledger, kube, config.queues_per_database, dirty, jobs)
         self.invocations = InvocationReconciler(ledger, kube, dirty, jobs)
         self.backfills = BackfillReconciler(ledger, kube, dirty, jobs)
+        self.notifiers = NotifierReconciler(
+            ledger, NotifierLedger(self._uri, size=2), kube, config.allowed, jobs, self.queues.items
+        )
         self._inspector = Inspector(kube, config.namespace, config.bundled_ledger)
         self._publisher = Publisher(ledger, kube)
         self._watchdog = Watchdog(ledger, kube, config.limits.lease, dirty)
@@ -146,6 +151,7 @@ class Operator:
                 start(self.dirty.invocations.run(self.invocations.reconcile))
                 start(repeat("comparing Backfills", self.backfills.compare))
                 start(self.dirty.backfills.run(self.backfills.reconcile))
+                start(self.notifiers.run())
                 await repeat("verifying the ledger", self._guard)
 
     async def _find_ledger(self) -> None:
@@ -202,6 +208,7 @@ class Operator:
         if self._reporter:
             measured += metrics.of_queues(list(self.queues.items.values()), datetime.now(UTC))
             measured += metrics.of_conditions(list(self.jobs.items.values()))
+            measured += self.notifiers.measure()
             with suppress(*OUTAGES):
                 measured += metrics.of_jobs(await self._ledger.job_figures())
                 if space := await self._ledger.space():

@@ -95,6 +95,7 @@ def registry(operator: Operator, server: str) -> kopf.OperatorRegistry:
     dirty = operator.dirty
     on(API_VERSION, "jobs")(operator.jobs.seen)
     on(API_VERSION, "queues")(operator.queues.seen)
+    on(API_VERSION, "notifiers")(operator.notifiers.seen)
     on(API_VERSION, "invocations")(operator.invocations.seen)
     on(API_VERSION, "backfills")(operator.backfills.seen)
 

@@ -5,9 +5,10 @@ from rota.resources.backfill import Backfill
 from rota.resources.base import GROUP, VERSION, Json, Resource
 from rota.resources.invocation import Invocation
 from rota.resources.job import Job
+from rota.resources.notifier import Notifier
 from rota.resources.queue import Queue
 
-KINDS: tuple[type[Resource], ...] = (AppService, Backfill, Invocation, Job, Queue)
+KINDS: tuple[type[Resource], ...] = (AppService, Backfill, Invocation, Job, Notifier, Queue)
 
 
 def definition(kind: type[Resource]) -> Json:

@@ -115,6 +115,12 @@ class Reason(StrEnum):
     DATABASE_ERROR = "DatabaseError"
     INVALID_URI = "InvalidURI"
 
+    # Why a Notifier cannot deliver.
+    INVALID_SECRET = "InvalidSecret"
+    ADDRESS_REFUSED = "AddressRefused"  # by Rota, since the namespace may not call it
+    DELIVERY_FAILED = "DeliveryFailed"
+    TOO_MANY_NOTIFIERS = "TooManyNotifiers"
+
     # Events.
     FAILED = "Failed"
     SKIPPED = "Skipped"

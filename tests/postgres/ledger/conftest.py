@@ -11,7 +11,8 @@ EMPTY = """
     DELETE FROM rota.invocations; DELETE FROM rota.jobs; DELETE FROM rota.hosts;
     DELETE FROM rota.app_services; DELETE FROM rota.log_usage; DELETE FROM rota.ledger;
     DELETE FROM rota.clock; DELETE FROM rota.clock_steps; DELETE FROM rota.namespaces;
-    DELETE FROM rota.cut_histories; DELETE FROM rota.nodes; DELETE FROM rota.backfills;
+    DELETE FROM rota.cut_histories; DELETE FROM rota.nodes;
+    DELETE FROM rota.notifiers; DELETE FROM rota.backfills;
     DELETE FROM rota.forgotten_ticks
 """
 
