@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from tests.cluster.harness import eventually, request, shell
+from tests.cluster.harness import eventually, request, setting, shell
 from tests.cluster.system import SYSTEM, WORKLOADS, ledger, node, on_node, pods
 
 
@@ -64,6 +64,31 @@ def out_of_service(node_name):
         yield
     finally:
         SYSTEM.patch("Node", node_name, spec={"taints": None})
+
+
+@contextmanager
+def hanging_webhook(ns):
+    """Each change to one of the namespace's Rota objects waits for a server that never answers."""
+    silent = {"name": "silent", "image": setting("TEST_IMAGE")}
+    silent["command"] = ["nc", "-lk", "-p", "8443", "-e", "sleep", "60"]
+    ns.put("Pod", "silent", metadata={"labels": {"app": "silent"}}, spec={"containers": [silent]})
+    ns.put("Service", "silent", spec={"selector": {"app": "silent"}, "ports": [{"port": 8443}]})
+    eventually(lambda: ns.get("Pod", "silent")["status"].get("phase") == "Running")
+    rule = {"apiGroups": ["rota.dev"], "apiVersions": ["*"], "resources": ["*/*"]}
+    hook = {
+        "name": "silent.example.com",
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "timeoutSeconds": 30,
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": ns.name}},
+        "rules": [rule | {"operations": ["UPDATE"]}],
+        "clientConfig": {"service": {"namespace": ns.name, "name": "silent", "port": 8443}},
+    }
+    ns.put("MutatingWebhookConfiguration", ns.name, webhooks=[hook])
+    try:
+        yield
+    finally:
+        ns.delete("MutatingWebhookConfiguration", ns.name)
 
 
 def evict(ns, pod):

@@ -19,7 +19,7 @@ from rota.kube.client import Kube, RefusedError
 from rota.loops import UnavailableError
 from rota.resources.base import Key
 from rota.resources.job import USUAL
-from tests.cluster.faults import down
+from tests.cluster.faults import down, hanging_webhook
 from tests.cluster.harness import setting
 from tests.cluster.system import SYSTEM, pods
 from tests.postgres.ledger.harness import Ledger
@@ -81,6 +81,19 @@ async def test_a_status_that_is_overtaken_is_told_from_one_that_is_refused(warm,
     assert not await kube.write_status(apis.INVOCATIONS, key, status | {"revision": 1})
     with pytest.raises(RefusedError, match="trigger"):
         await kube.write_status(apis.INVOCATIONS, key, status | {"trigger": "Whim"})
+
+
+async def test_writes_that_hang_in_a_webhook_leave_connections_free(ns, kube):
+    job = ns.job("edited", appService="absent")
+    key = Key(ns.name, job["metadata"]["name"])
+    with hanging_webhook(ns):
+        edit = {"spec": {"maxRetries": 1}}
+        writes = [asyncio.create_task(kube.merge(apis.JOBS, key, edit)) for _ in range(300)]
+        await asyncio.wait(writes, timeout=1)
+        assert await kube.get(apis.JOBS, key)
+        still_waiting = sum(each.cancel() for each in writes)
+        await asyncio.gather(*writes, return_exceptions=True)
+    assert still_waiting > 100  # more than it has connections
 
 
 @pytest.fixture

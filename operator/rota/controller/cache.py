@@ -36,8 +36,10 @@ class Cache(ABC, Generic[R]):
             self.put(body)
 
     def put(self, body: Json) -> None:
+        old = self.items.get(key_of(body))
+        if old and old.metadata.resource_version == body["metadata"]["resourceVersion"]:
+            return  # as for nearly all of a listing, which this spares parsing
         metadata = Metadata.model_validate(body["metadata"])
-        old = self.items.get(metadata.key)
         if old and _order(metadata) <= _order(old.metadata):
             return
         try:

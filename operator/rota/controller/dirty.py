@@ -22,9 +22,10 @@ class Marks(NamedTuple):
 
 class Dirty:
     def __init__(self) -> None:
-        self.app_services = WorkQueue("AppService", workers=8)
-        self.invocations = WorkQueue("Invocation", workers=8)
-        self.backfills = WorkQueue("Backfill", workers=4)
+        self.app_services = WorkQueue("AppService", workers=32)
+        self.invocations = WorkQueue("Invocation", workers=32)
+        self.backfills = WorkQueue("Backfill", workers=16)
+        self.queues = (self.app_services, self.invocations, self.backfills)
         self.schedules = Alarm()
         self._objects: set[Key] = set()
         self._timers: dict[tuple[Key, bool], asyncio.TimerHandle] = {}
@@ -41,6 +42,10 @@ class Dirty:
         """Its pods, its Deployment or the like may have changed."""
         self._objects.add(app_service)
         self.app_services.add(app_service)
+
+    def with_objects_marked(self) -> list[Key]:
+        """The app services whose next pass must read the cluster."""
+        return list(self._objects)
 
     def later(self, app_service: Key, seconds: float, objects: bool) -> None:
         """Calls `objects` or `runs` after a while. Of two such calls, the one due first stands."""

@@ -62,6 +62,7 @@ class Operator:
         self._invited_to: Address | None = None
         self._ledger = ledger = OperatorLedger(self._uri, size=8)
         self._reporter = False
+        self._ledger_was_away = False
         self._election = Alarm()
         self._space = SpaceKeeper(ledger, lambda: self._reporter)
         self._for_agents: dict[str, str] = {}
@@ -104,7 +105,7 @@ class Operator:
             kube, observer, Applier(ledger, kube, jobs), dirty, jobs
         )
         self._scheduler = Scheduler(ledger, self._app_services)
-        self._comparison = Comparison(
+        self.comparison = Comparison(
             ledger, kube, dirty, jobs, self._app_services, self.invocations
         )
 
@@ -132,21 +133,20 @@ class Operator:
                 else:
                     start(persist("dismissing agents", self.nodes.dismiss))
                 # Jobs may have changed while no operator ran, and none may fire as it was.
-                await persist("declaring Jobs", partial(self._comparison.declare_jobs, exact=False))
+                await persist("declaring Jobs", self._declare_jobs)
                 log.info(
                     "scheduling", extra={"startup_seconds": round(time.monotonic() - began, 2)}
                 )
 
                 start(repeat("the scheduler", self._scheduler.step, self.dirty.schedules))
-                start(repeat("the publisher", self._publisher.step, self._publisher.alarm))
-                start(ledger.listen(lambda _: self._publisher.alarm.ring()))
+                start(self._publisher.run())
                 start(repeat("the watchdog", self._watchdog.review))
                 start(repeat("reclaiming attempts", self._watchdog.reclaim))
                 start(repeat("retention", partial(retention.expire, ledger)))
                 start(repeat("keeping the ledger's budget", self._space.step))
                 start(repeat("choosing the reporter", self._stand_as_reporter))
                 start(repeat("running Pods", self._run_pods, self._election))
-                start(repeat("the comparison", self._comparison.compare))
+                start(repeat("the comparison", self.comparison.compare))
                 start(self.dirty.app_services.run(self._app_services.reconcile))
                 start(self.dirty.invocations.run(self.invocations.reconcile))
                 start(repeat("comparing Backfills", self.backfills.compare))
@@ -172,13 +172,22 @@ class Operator:
         self._invited_to = address
         self.nodes.compare_soon()
 
+    async def _declare_jobs(self) -> None:
+        await self.comparison.list_jobs()
+        await self.comparison.declare_jobs()
+
     async def _guard(self) -> float:
+        was_away, self._ledger_was_away = self._ledger_was_away, True  # until this pass succeeds
         if not await self._ledger.verified():
+            was_away = True
             await self._prepare()
-            await recover(self._ledger, self._comparison)
+            await recover(self._ledger, self.comparison)
             log.info("the ledger agrees with the cluster")
         elif self._uri.address != self._invited_to:  # such as after a certificate's renewal
             await self._prepare()
+        self._ledger_was_away = False
+        for queue in self.dirty.queues if was_away else ():
+            queue.retry_now()
         return GUARD_SECONDS
 
     async def _stand_as_reporter(self) -> float:
@@ -200,7 +209,7 @@ class Operator:
         """A replica that is not the reporter does all the work too, but late, to find it done."""
         self._reporter = reporter
         self._election.ring()
-        for queue in (self.dirty.app_services, self.dirty.invocations, self.dirty.backfills):
+        for queue in self.dirty.queues:
             queue.lag = 0 if reporter else STANDBY_LAG_SECONDS
 
     async def measure(self) -> list[Metric]:

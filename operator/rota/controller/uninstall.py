@@ -67,8 +67,12 @@ async def _stop_runs(kube: Kube, ledger: OperatorLedger, sightings: Sightings) -
     for app_service in await ledger.app_services():
         for host in (await ledger.app_service(app_service)).hosts:
             await ledger.remove_host(host.uid)
-    publisher = Publisher(ledger, kube)
-    while await publisher.step() == 0 or await ledger.is_busy():
-        await asyncio.sleep(0.5)
-        async for body in kube.each(apis.PODS, labels=RUN_PODS):  # this command has no watch
-            sightings.pod(body, deleted=False)
+    publishing = asyncio.create_task(Publisher(ledger, kube).run())
+    try:
+        while await ledger.is_busy():
+            await asyncio.sleep(0.5)
+            async for body in kube.each(apis.PODS, labels=RUN_PODS):  # this command has no watch
+                sightings.pod(body, deleted=False)
+    finally:
+        publishing.cancel()
+        await asyncio.wait([publishing])

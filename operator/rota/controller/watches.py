@@ -25,6 +25,7 @@ from rota.resources.free_form import MAX_STORED_DEPTH
 
 Handler = Callable[[Json, bool], None]
 
+COMPARED = ("jobs", "invocations", "appservices", "deployments", "pods")
 ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 
@@ -78,6 +79,8 @@ def registry(operator: Operator, server: str) -> kopf.OperatorRegistry:
         def register(handle: Handler) -> None:
             @kopf.on.event(version, plural, id=plural, registry=handlers)
             async def _(event: kopf.RawEvent, **_: Any) -> None:
+                if event["type"] is None and plural in COMPARED:  # from a listing, not a watch
+                    operator.comparison.note_gap(plural)
                 handle(cast(Json, event["object"]), event["type"] == "DELETED")
 
         return register

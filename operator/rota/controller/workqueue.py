@@ -1,12 +1,18 @@
-"""Keys that need reconciling. A key waits at most once, and is worked on by one task at a time."""
+"""Keys that need reconciling. A key waits at most once, and is worked on by one task at a time.
+
+A namespace gets only a share of the workers. So one with thousands of keys, or whose requests hang
+in a webhook, holds up no other.
+"""
 
 import asyncio
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 
 from rota.loops import report
 from rota.resources.base import Key
 
 MAX_BACKOFF_SECONDS = 10
+SHARE = 4
 
 Reconcile = Callable[[Key], Awaitable[float | None]]
 """One pass. It may return the seconds after which the key needs another."""
@@ -23,6 +29,10 @@ class WorkQueue:
         self.lag = 0.0
         """How long a key waits before its pass."""
         self._ready: asyncio.Queue[Key] = asyncio.Queue()
+        self._admitted: Counter[str] = Counter()
+        """How many of each namespace's keys are ready or running."""
+        self._behind: dict[str, deque[Key]] = {}
+        """Those that wait for their namespace's share to have room."""
         self._waiting: dict[Key, asyncio.Event] = {}
         self._running: dict[Key, asyncio.Event] = {}
         self._timers: dict[Key, asyncio.TimerHandle] = {}
@@ -34,11 +44,33 @@ class WorkQueue:
             if key not in self._running:
                 self._release(key)
 
+    def retry_now(self) -> None:
+        """Ends the waits after failures, once their likely cause has passed."""
+        for key in self._failures:
+            self.add(key)
+
     def _release(self, key: Key) -> None:
         if self.lag:
-            asyncio.get_running_loop().call_later(self.lag, self._ready.put_nowait, key)
+            asyncio.get_running_loop().call_later(self.lag, self._admit, key)
         else:
+            self._admit(key)
+
+    def _admit(self, key: Key) -> None:
+        if self._admitted[key.namespace] < SHARE:
+            self._admitted[key.namespace] += 1
             self._ready.put_nowait(key)
+        else:
+            self._behind.setdefault(key.namespace, deque()).append(key)
+
+    def _admit_next(self, namespace: str) -> None:
+        """Hands the place of a key whose pass is over to the next of its namespace."""
+        if behind := self._behind.get(namespace):
+            self._ready.put_nowait(behind.popleft())
+        else:
+            self._behind.pop(namespace, None)
+            self._admitted[namespace] -= 1
+            if not self._admitted[namespace]:
+                del self._admitted[namespace]
 
     async def flush(self, key: Key) -> None:
         """Waits for the pass that takes in all that was added so far."""
@@ -57,6 +89,7 @@ class WorkQueue:
                 timer.cancel()
             delay = await self._pass(reconcile, key)
             self._running.pop(key).set()
+            self._admit_next(key.namespace)
             if key in self._waiting:
                 self._release(key)
             elif delay is not None:

@@ -3,11 +3,13 @@
 Its typed classes, such as CoreV1Api, would cost about 70 MiB on every node.
 """
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from http import HTTPStatus
 from urllib.parse import urlencode
+from weakref import WeakValueDictionary
 
 import aiohttp
 import ijson
@@ -21,6 +23,8 @@ from rota.loops import DeniedError, UnavailableError
 from rota.resources.base import Json, Key
 
 PAGE = 500
+# For one kind in one namespace. If a webhook there hangs, the other connections stay free.
+WRITES_AT_ONCE = 8
 CHUNK_BYTES = 1 << 16
 _BRIEF = aiohttp.ClientTimeout(total=20)
 _WHILE_IT_FLOWS = aiohttp.ClientTimeout(connect=20, sock_read=60)
@@ -71,6 +75,7 @@ class Kube:
         self._client = client
         self._token = token
         self._manager = manager
+        self._writes: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self.server: str = client.configuration.host
 
     def with_token(self, token: Callable[[], str]) -> "Kube":
@@ -223,8 +228,17 @@ class Kube:
         if method in ("POST", "PATCH"):
             query = {"fieldManager": self._manager, **(query or {})}
         headers = {"Accept": accept, "Content-Type": f"application/{media}"}
-        async with self._ask(method, path, query or {}, headers, body, _BRIEF) as response:
+        async with (
+            self._turn_for(method, path),
+            self._ask(method, path, query or {}, headers, body, _BRIEF) as response,
+        ):
             return parse(await response.read())
+
+    def _turn_for(self, method: str, path: str) -> AbstractAsyncContextManager[None]:
+        if method == "GET":
+            return nullcontext()
+        collection = "/".join(path.partition("/namespaces/")[2].split("/")[:2])
+        return self._writes.setdefault(collection, asyncio.Semaphore(WRITES_AT_ONCE))
 
     @asynccontextmanager
     async def _ask(

@@ -254,8 +254,12 @@ class OperatorLedger(BackfillCalls, PodCalls, SpaceCalls):
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
         await self._listen("rota_publish", heard)
 
-    async def take_unpublished(self, most: int) -> list[InvocationState]:
-        return [InvocationState(**row) for row in await self._values("take_unpublished", most=most)]
+    async def unpublished_namespaces(self) -> list[str]:
+        return await self._values("unpublished_namespaces")
+
+    async def take_unpublished(self, namespace: str, most: int) -> list[InvocationState]:
+        rows = await self._values("take_unpublished", namespace=namespace, most=most)
+        return [InvocationState(**row) for row in rows]
 
     async def mark_published(self, state: InvocationState, uid: str, node: str | None) -> None:
         await self._rows("mark_published", id=state.id, revision=state.revision, uid=uid, node=node)

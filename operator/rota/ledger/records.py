@@ -374,6 +374,11 @@ class AppServiceRows(Record):
     busy_since: dict[str, datetime] = {}
     """When the oldest run of each host that has any began."""
 
+    @property
+    def hosted(self) -> tuple[Declaration | None, list[HostRow]]:
+        """The part that follows from the app service's objects in the cluster."""
+        return self.declared, sorted(self.hosts, key=lambda host: host.uid)
+
 
 class Attempted(Named):
     """One attempt of an invocation, whichever runner has claimed it."""

@@ -4,13 +4,15 @@ import os
 import platform
 import sys
 
-from tests.bench.jobs import agent, declared, pods, starts
+from tests.bench.jobs import agent, declared, neighbours, pods, restart, starts
 from tests.cluster.harness import request
 
 CASES = {
     "starts": starts.run,
     "pods": pods.run,
     "agent": agent.run,
+    "neighbours": neighbours.run,
+    "restart": restart.run,
     "invocations": declared.run_with_invocations,
     "declared": declared.run,
 }

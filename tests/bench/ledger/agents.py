@@ -62,11 +62,14 @@ class Simulated:
 
 
 async def publish(operator):
-    states = await operator.take_unpublished(publisher.BATCH)
+    namespaces = await operator.unpublished_namespaces()
+    states = [
+        s for each in namespaces for s in await operator.take_unpublished(each, publisher.BATCH)
+    ]
     for state in states:
         node = state.attempts[-1].node if state.attempts else None
         await operator.mark_published(state, state.uid or new_uid(), node)
-    return 0 if len(states) == publisher.BATCH else publisher.POLL_SECONDS
+    return 0 if len(states) >= publisher.BATCH else publisher.POLL_SECONDS
 
 
 def processes(server):

@@ -209,10 +209,14 @@ class Ledger(AsyncExitStack):
     async def cancel(self, sighting):
         await self.operator.observe(sighting.model_copy(update={"cancel": True, "generation": 2}))
 
+    async def unpublished(self):
+        namespaces = await self.operator.unpublished_namespaces()
+        return [s for each in namespaces for s in await self.operator.take_unpublished(each, 1000)]
+
     async def publish(self):
         """Writes every status that is due, and returns the objects as a backup would hold them."""
         objects = []
-        for state in await self.operator.take_unpublished(1000):
+        for state in await self.unpublished():
             uid = state.uid or new_uid()
             node = state.attempts[-1].node if state.attempts else None
             await self.operator.mark_published(state, uid, node)

@@ -6,7 +6,7 @@ import pytest
 from kubernetes.aio.client import ApiClient, Configuration
 
 from rota.controller.appservice.apply import Applier
-from rota.controller.appservice.observation import Fitness
+from rota.controller.appservice.observation import Fitness, Listing, Memory
 from rota.controller.appservice.observe import Observer
 from rota.controller.appservice.reconcile import AppServiceReconciler
 from rota.controller.dirty import Dirty
@@ -15,7 +15,7 @@ from rota.controller.pods.refusals import Rehearsals
 from rota.controller.services.scheduler import Scheduler
 from rota.kube.client import Kube
 from rota.loops import UnavailableError
-from tests.postgres.ledger.harness import APP, NAMESPACE, edited, new_uid
+from tests.postgres.ledger.harness import APP, NAMESPACE, edited, job_of, new_uid
 from tests.postgres.server import free_port
 from tests.unit.controller.world import SETTINGS
 
@@ -81,3 +81,21 @@ async def test_an_edit_that_the_ledger_refuses_stops_no_other(ledger, replica):
     finally:
         ledger.sql("ALTER TABLE rota.jobs DROP CONSTRAINT no")
     assert [replica.jobs.is_declared(job.key) for job in jobs] == [False, True]
+
+
+async def test_a_listing_vouches_for_new_jobs_so_none_is_read_by_name(ledger, replica):
+    replica.watches(job := job_of("new"))
+    with pytest.raises(UnavailableError):
+        await replica.passes.declare_jobs(APP)
+    listing = Listing({NAMESPACE: await ledger.operator.namespace_uid(NAMESPACE)})
+    await replica.passes.declare_jobs(APP, listing)
+    assert (await ledger.row(job)).is_of(job)
+
+
+async def test_only_hosts_that_differ_from_what_a_pass_left_need_the_cluster(ledger, replica):
+    replica.passes._memories[APP] = Memory(hosted=(await ledger.operator.app_service(APP)).hosted)
+    await replica.passes.declare_jobs(APP)
+    assert replica.dirty.with_objects_marked() == []
+    ledger.sql("UPDATE rota.hosts SET revision = 'from a backup'")
+    await replica.passes.declare_jobs(APP)
+    assert replica.dirty.with_objects_marked() == [APP]

@@ -7,7 +7,7 @@ async def skipped(ledger):
     """A record that has no object yet."""
     await ledger.job(schedule="@hourly", catch_up_seconds=0)
     await ledger.tick(minutes=61)
-    (state,) = await ledger.operator.take_unpublished(10)
+    (state,) = await ledger.unpublished()
     return state
 
 
@@ -47,10 +47,10 @@ async def test_a_change_during_a_write_is_published_after_it(ledger):
     run = await ledger.ask(await ledger.job())
     claim = await ledger.start()
     ledger.advance(seconds=0.3)
-    (running,) = await ledger.operator.take_unpublished(10)
+    (running,) = await ledger.unpublished()
     assert await ledger.finish(claim) is None  # its status does not yet name the agent's node
     await ledger.operator.mark_published(running, run.uid, NODE)
-    (ended,) = await ledger.operator.take_unpublished(10)
+    (ended,) = await ledger.unpublished()
     assert (ended.phase, ended.revision > running.revision) == ("Succeeded", True)
 
 
@@ -71,7 +71,7 @@ async def test_an_agent_publishes_its_results_and_the_operator_any_that_it_does_
 async def test_a_record_whose_name_is_taken_gets_another(ledger):
     state = await skipped(ledger)
     await ledger.operator.rename(state)
-    (renamed,) = await ledger.operator.take_unpublished(10)
+    (renamed,) = await ledger.unpublished()
     assert renamed.name.startswith(f"{state.name}-")
     await ledger.operator.mark_published(renamed, new_uid(), None)
     await ledger.operator.rename(state)  # a slower operator

@@ -55,6 +55,9 @@ class Saved:
     objects: list
     found_pods: tuple = ()
 
+    async def list_jobs(self):
+        pass
+
     async def declare_jobs(self):
         await self.ledger.declare(self.job)
 

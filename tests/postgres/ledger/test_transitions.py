@@ -19,6 +19,7 @@ from tests.postgres.ledger.harness import (
     APP,
     COMPLETED,
     EXIT_1,
+    NAMESPACE,
     NODE,
     NOON,
     TIMED_OUT,
@@ -75,7 +76,7 @@ class Crowd:
                 await operator.review_unclaimed()
                 await operator.review_slots(timedelta(days=1))
             case 1:
-                for state in await operator.take_unpublished(5):
+                for state in await operator.take_unpublished(NAMESPACE, 5):
                     await operator.mark_published(state, state.uid or new_uid(), NODE)
             case 2:
                 for uid, name in (await operator.app_service(APP)).surplus.items():

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from rota.controller.workqueue import OutOfDateError, WorkQueue
+from rota.controller.workqueue import SHARE, OutOfDateError, WorkQueue
 from rota.resources.base import Key
 
 pytestmark = pytest.mark.timeout(30)
@@ -12,9 +12,9 @@ A, B = Key("shop", "a"), Key("shop", "b")
 class Passes:
     """A queue each of whose passes lasts until the test gives its result."""
 
-    def __init__(self):
+    def __init__(self, workers=2):
         self.begun = asyncio.Queue()
-        self.queue = WorkQueue("Job", workers=2)
+        self.queue = WorkQueue("Job", workers=workers)
 
     async def reconcile(self, key):
         result = asyncio.Future()
@@ -80,3 +80,23 @@ async def test_a_pass_that_was_out_of_date_is_tried_again_in_silence(passes, cap
     (await passes.of(A)).set_exception(OutOfDateError())
     await passes.of(A)
     assert caplog.text == ""
+
+
+async def test_a_pass_may_ask_for_another(passes):
+    passes.queue.add(A)
+    (await passes.of(A)).set_result(0.01)
+    await passes.of(A)
+
+
+async def test_a_namespace_whose_passes_hang_takes_only_its_share_and_keeps_its_order():
+    passes = Passes(workers=SHARE + 1)
+    running = asyncio.create_task(passes.queue.run(passes.reconcile))
+    crowd = [Key("crowd", str(number)) for number in range(100)]
+    for key in (*crowd, A):
+        passes.queue.add(key)
+    hanging = [await passes.of(key) for key in crowd[:SHARE]]
+    (await passes.of(A)).set_result(None)
+    hanging[0].set_result(None)
+    for key in crowd[SHARE:]:
+        (await passes.of(key)).set_result(None)
+    running.cancel()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rota.controller.appservice.changes import Subject
 from rota.controller.seen import SeenAppService, SeenJob
 from rota.kube.data import Source
-from rota.ledger.records import AppServiceRows, JobRow
+from rota.ledger.records import AppServiceRows, Declaration, HostRow, JobRow
 from rota.resources.appservice import Runner
 from rota.resources.base import Json, Key
 from rota.resources.conditions import Verdict
@@ -51,6 +51,16 @@ class Memory(NamedTuple):
     applied: Applied | None = None
     pulling: frozenset[str] = frozenset()
     """The pull pods that are under way."""
+    hosted: tuple[Declaration | None, list[HostRow]] | None = None
+    """The app service and its hosts in the ledger, when they last agreed with the cluster."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Says that the Jobs have just been listed, as they are in etcd."""
+
+    namespace_uids: dict[str, str | None] = field(default_factory=dict)
+    """Those that have been read since."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from rota.controller.appservice.jobs.declaration import is_in_doubt, mistake_in
 from rota.controller.appservice.observation import (
     Cluster,
     Fitness,
+    Listing,
     Memory,
     Observation,
     Settings,
@@ -53,7 +54,9 @@ class Observer:
         self._fitness = fitness
         self._rehearsals = rehearsals
 
-    async def observe(self, key: Key, memory: Memory, with_cluster: bool) -> Observation:
+    async def observe(
+        self, key: Key, memory: Memory, with_cluster: bool, listing: Listing | None = None
+    ) -> Observation:
         # The Jobs come before the rows, so that no row is older than the status that it led to.
         jobs, deleted = self._jobs.of(key), self._jobs.deleted_from(key)
         seen = Observation(
@@ -65,7 +68,7 @@ class Observer:
             queues={job.queue for job in jobs if job.queue and job.queue in self._queues},
             memory=memory,
         )
-        seen = await self._check_jobs(seen)
+        seen = await self._check_jobs(seen, listing)
         if with_cluster:
             try:
                 body = await self._kube.get(apis.APP_SERVICES, key)
@@ -80,12 +83,14 @@ class Observer:
         names = [job.key.name for job in seen.jobs]
         return replace(seen, rows=await self._ledger.app_service(seen.key, names))
 
-    async def _check_jobs(self, seen: Observation) -> Observation:
+    async def _check_jobs(self, seen: Observation, listing: Listing | None) -> Observation:
         """Asks the API server wherever the cache may be behind another replica's."""
         rows = seen.rows.jobs
         doubtful = [job for job in seen.jobs if is_in_doubt(job, rows.get(job.key.name))]
         strays = [row for row in rows.values() if row.key not in self._jobs.items]
-        unsure = {job.key for job in doubtful} | {row.key for row in strays}
+        # A listing vouches for the Jobs that the ledger has never had, which may be thousands.
+        unsure = {job.key for job in doubtful if job.key.name in rows or not listing}
+        unsure |= {row.key for row in strays}
         await asyncio.gather(*map(self._jobs.refresh, unsure))
         seen = replace(
             seen,
@@ -97,8 +102,17 @@ class Observer:
             vanished={(row.key, row.uid) for row in strays if row.key not in self._jobs.items},
         )
         if doubtful or strays or (seen.jobs and seen.rows.namespace_uid is None):
-            return replace(seen, namespace_uid=await self._kube.namespace_uid(seen.key.namespace))
+            return replace(
+                seen, namespace_uid=await self._namespace_uid(seen, listing or Listing())
+            )
         return seen
+
+    async def _namespace_uid(self, seen: Observation, listing: Listing) -> str | None:
+        """An earlier reading will do only if it agrees with the ledger, which may be the newer."""
+        name, read = seen.key.namespace, listing.namespace_uids
+        if name not in read or read[name] != seen.rows.namespace_uid:
+            read[name] = await self._kube.namespace_uid(name)
+        return read[name]
 
     async def _cluster(self, seen: Observation) -> Cluster:
         kube, key, own = self._kube, seen.key, template.deployment_key(seen.key)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from rota.controller.appservice.apply import Applier
 from rota.controller.appservice.changes import Part, Subject
-from rota.controller.appservice.observation import Memory, Observation
+from rota.controller.appservice.observation import Listing, Memory, Observation
 from rota.controller.appservice.observe import Observer
 from rota.controller.appservice.plan import Plan, plan
 from rota.controller.dirty import Dirty
@@ -40,9 +40,13 @@ class AppServiceReconciler:
         self._jobs = jobs
         self._memories: dict[Key, Memory] = {}
 
-    async def declare_jobs(self, key: Key) -> None:
+    async def declare_jobs(self, key: Key, listing: Listing | None = None) -> None:
         """The least that must precede a tick: the ledger's Jobs come to match the cluster's."""
-        await self._converge(await self._observer.observe(key, Memory(), with_cluster=False))
+        seen = await self._observer.observe(key, Memory(), with_cluster=False, listing=listing)
+        # A restored ledger may have other hosts than this replica last left there.
+        if seen.rows.hosted != self._memories.get(key, Memory()).hosted:
+            self._dirty.objects(key)
+        await self._converge(seen)
 
     async def declare_edits(self) -> bool:
         outdated = self._jobs.outdated_in_ledger()
@@ -112,7 +116,12 @@ class AppServiceReconciler:
 
     def _remember(self, seen: Observation, final: Plan) -> None:
         if seen.rows.declared:
-            self._memories[seen.key] = seen.memory._replace(pulling=final.pulling)
+            memory = seen.memory._replace(pulling=final.pulling)
+            if any(subject.part in OF_HOSTING for subject in seen.failures):
+                memory = memory._replace(hosted=None)
+            elif seen.cluster:
+                memory = memory._replace(hosted=seen.rows.hosted)
+            self._memories[seen.key] = memory
         else:
             self._memories.pop(seen.key, None)
 

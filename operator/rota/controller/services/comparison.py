@@ -15,6 +15,7 @@ from datetime import UTC, datetime
 from pydantic import ValidationError
 
 from rota.controller import namespaces
+from rota.controller.appservice.observation import Listing
 from rota.controller.appservice.pod import template
 from rota.controller.appservice.reconcile import AppServiceReconciler
 from rota.controller.dirty import Dirty
@@ -22,6 +23,7 @@ from rota.controller.invocations import InvocationReconciler, held_until
 from rota.controller.job_cache import JobCache
 from rota.controller.pods import progress
 from rota.controller.pods.live import bound_pod
+from rota.controller.services.pace import Pace
 from rota.kube import apis
 from rota.kube.client import Kube
 from rota.ledger.operator import OperatorLedger
@@ -35,6 +37,8 @@ PERIOD_SECONDS = 60
 # App services whose objects have not changed take turns, so that thousands cost little when idle.
 UNCHANGED_PER_PASS = 50
 DECLARED_AT_ONCE = 4
+# An AppService, a Deployment, a pod and a Role.
+OBJECTS_PER_APP_SERVICE = 4
 
 
 class Comparison:
@@ -53,33 +57,52 @@ class Comparison:
         self._jobs = jobs
         self._app_services = app_services
         self._invocations = invocations
+        self._invocation_count = 0
         self._versions: dict[Key, set[str]] = {}
         self._turn = 0
+        self._paces = {plural: Pace() for plural in ("jobs", "invocations", "appservices")}
+
+    def note_gap(self, plural: str) -> None:
+        """A watch has started afresh, so it may have missed deletions."""
+        self._paces.get(plural, self._paces["appservices"]).note_gap()
 
     async def compare(self) -> float:
+        if not await self._ledger.verified():
+            return 1  # a recovery is under way, and this would only slow it
         await namespaces.adopt(self._ledger, self._kube)
-        await self._jobs.reload(exact=False)
-        before, self._versions = self._versions, await self._object_versions()
-        app_services = await self._known(self._versions)
-        self._turn += 1
-        turns = math.ceil(len(app_services) / UNCHANGED_PER_PASS)
-        for index, key in enumerate(app_services):
-            if before.get(key) != self._versions.get(key) or (index + self._turn) % turns == 0:
-                self._dirty.objects(key)
-            else:
-                self._dirty.runs(key)
-        for key in await self._differing_invocations(exact=False):
-            self._dirty.invocations.add(key)
+        with self._paces["jobs"].turn(len(self._jobs.items)) as with_jobs:
+            if with_jobs:
+                await self._jobs.reload(exact=False)
+            await self._mark_app_services(every=with_jobs)
+        with self._paces["invocations"].turn(self._invocation_count) as is_due:
+            for key in await self._differing_invocations(exact=False) if is_due else ():
+                self._dirty.invocations.add(key)
         # At half past each minute, which is as far from any tick as can be.
         return PERIOD_SECONDS - (time.time() + PERIOD_SECONDS / 2) % PERIOD_SECONDS
 
-    async def declare_jobs(self, exact: bool = True) -> None:
+    async def _mark_app_services(self, every: bool) -> None:
+        before = self._versions
+        with self._paces["appservices"].turn(len(before) * OBJECTS_PER_APP_SERVICE) as is_due:
+            versions = await self._object_versions() if is_due else before
+        app_services = await self._known(versions)
+        self._versions = versions
+        self._turn += 1
+        turns = math.ceil(len(app_services) / UNCHANGED_PER_PASS)
+        for index, key in enumerate(app_services):
+            if before.get(key) != versions.get(key) or (index + self._turn) % turns == 0:
+                self._dirty.objects(key)
+            elif every:
+                self._dirty.runs(key)
+
+    async def list_jobs(self) -> None:
+        await self._jobs.reload(exact=True)
+
+    async def declare_jobs(self) -> None:
         """Brings the ledger's Jobs up to date, so that none fires by a spec that has changed."""
-        await self._jobs.reload(exact)
-        app_services = await self._known()
+        app_services, listing = await self._known(), Listing()
         for start in range(0, len(app_services), DECLARED_AT_ONCE):
             some = app_services[start : start + DECLARED_AT_ONCE]
-            await asyncio.gather(*map(self._app_services.declare_jobs, some))
+            await asyncio.gather(*(self._app_services.declare_jobs(key, listing) for key in some))
 
     async def sightings(self) -> AsyncIterator[Sighting]:
         for key in await self._differing_invocations(exact=True):
@@ -92,10 +115,10 @@ class Comparison:
                     log.exception("cannot read Invocation %s", key)
 
     async def declare_hosts(self) -> None:
-        app_services = await self._known(await self._object_versions())
-        for key in app_services:
-            self._dirty.objects(key)
-        await asyncio.gather(*map(self._dirty.app_services.flush, app_services))
+        """Waits for a pass of each app service whose hosts may differ from the cluster's."""
+        for key in self._dirty.with_objects_marked():
+            self._dirty.objects(key)  # so that it does not wait out the pause after a failure
+        await asyncio.gather(*map(self._dirty.app_services.flush, await self._known()))
 
     async def pods(self) -> AsyncIterator[tuple[BoundPod, bool]]:
         async for body in self._kube.each(apis.PODS, labels=template.RUN_PODS):
@@ -141,6 +164,7 @@ class Comparison:
             ):
                 differing.append((metadata["creationTimestamp"], key_of(body)))
         self._invocations.keep_only(listed)
+        self._invocation_count = len(listed)
         for gone in linked.values():
             key = Key(gone.namespace, gone.name)
             found = None if exact else await self._kube.get(apis.INVOCATIONS, key)

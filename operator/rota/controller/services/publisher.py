@@ -3,16 +3,18 @@
 import asyncio
 from http import HTTPStatus
 
+from rota.controller.workqueue import WorkQueue
 from rota.kube import apis
 from rota.kube.client import Kube, RefusedError
 from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import InvocationState
-from rota.loops import Alarm, report
+from rota.loops import Alarm, repeat, report
 from rota.publish import publish
-from rota.resources.base import API_VERSION, Json
+from rota.resources.base import API_VERSION, Json, Key
 from rota.resources.invocation import JOB_LABEL, RECORD_ANNOTATION, RUN_KEY_ANNOTATION
 
-BATCH = 8
+# How many statuses of one namespace are written at once.
+BATCH = 4
 POLL_SECONDS = 0.5
 
 
@@ -39,15 +41,28 @@ class Publisher:
     def __init__(self, ledger: OperatorLedger, kube: Kube) -> None:
         self._ledger = ledger
         self._kube = kube
-        self.alarm = Alarm()
+        self._namespaces = WorkQueue("publishing in", workers=16)
 
-    async def step(self) -> float:
-        states = await self._ledger.take_unpublished(BATCH)
+    async def run(self) -> None:
+        """Each namespace goes at its own pace, so its backlog or its webhooks delay no other."""
+        alarm = Alarm()
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._ledger.listen(lambda _: alarm.ring()))
+            group.create_task(repeat("the publisher", self._look, alarm))
+            await self._namespaces.run(self._publish_some)
+
+    async def _look(self) -> float:
+        for namespace in await self._ledger.unpublished_namespaces():
+            self._namespaces.add(Key(namespace, ""))
+        return POLL_SECONDS
+
+    async def _publish_some(self, key: Key) -> float | None:
+        states = await self._ledger.take_unpublished(key.namespace, BATCH)
         outcomes = await asyncio.gather(*map(self._publish, states), return_exceptions=True)
         for state, outcome in zip(states, outcomes, strict=True):
             if isinstance(outcome, Exception):
                 report(f"publishing {state.key}", outcome)
-        return 0 if len(states) == BATCH and not all(outcomes) else POLL_SECONDS
+        return 0 if len(states) == BATCH and not all(outcomes) else None
 
     async def _publish(self, state: InvocationState) -> None:
         if uid := state.uid or await self._create(state):

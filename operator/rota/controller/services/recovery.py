@@ -19,7 +19,10 @@ log = logging.getLogger(__name__)
 class Witness(Protocol):
     """What the cluster can tell the ledger."""
 
-    async def declare_jobs(self) -> None: ...
+    async def list_jobs(self) -> None: ...
+
+    async def declare_jobs(self) -> None:
+        """Tells the ledger of the Jobs that were listed."""
 
     def sightings(self) -> AsyncIterator[Sighting]:
         """The Invocations that the ledger lacks or has as unfinished, oldest first."""
@@ -32,8 +35,11 @@ class Witness(Protocol):
 
 async def recover(ledger: OperatorLedger, cluster: Witness) -> None:
     incarnation = await ledger.incarnation()  # first, so that a restart meanwhile is not verified
+    await cluster.list_jobs()
     await cluster.declare_jobs()
+    may_have_lost_ticks = False
     async for sighting in cluster.sightings():
+        may_have_lost_ticks |= sighting.status.get("trigger") == "Schedule"
         try:
             await ledger.observe(sighting)
         except (DataError, IntegrityError):  # one bad object must not stop every Job
@@ -41,6 +47,7 @@ async def recover(ledger: OperatorLedger, cluster: Witness) -> None:
     async for pod, never_ran in cluster.pods():
         with suppress(DataError):  # only a forged one has a note that cannot be stored
             await ledger.adopt_pod(pod, never_ran)
-    await cluster.declare_jobs()  # again, to pass the ticks just learnt of
+    if may_have_lost_ticks:
+        await cluster.declare_jobs()  # again, so that no schedule stays behind those
     await cluster.declare_hosts()
     await ledger.verify(incarnation)

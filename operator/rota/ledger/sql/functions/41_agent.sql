@@ -52,7 +52,8 @@ BEGIN
                 SELECT id, claimable_at FROM rota.invocations
                 WHERE (namespace, app_service) = (here.namespace, here.app_service)
                   AND claimable_at <= rota_operator.now() OFFSET 0) due
-            ORDER BY claimable_at
+            -- Namespaces take turns, so that one's burst holds up no other.
+            ORDER BY row_number() OVER (PARTITION BY here.namespace ORDER BY claimable_at), claimable_at
         ) line, LATERAL (
             SELECT i.id, i.attempt + 1 AS number, i.namespace, i.name, i.job, i.scheduled_for,
                    i.spec, i.parameters, h.*

@@ -30,7 +30,8 @@ BEGIN
             SELECT due.id, a.pod_base AS base, a.revision, a.missing FROM rota.app_services a, LATERAL (
                 SELECT id, claimable_at FROM rota.invocations
                 WHERE (namespace, app_service) = (a.namespace, a.name) AND claimable_at <= rota_operator.now() OFFSET 0) due
-            WHERE a.pod_base IS NOT NULL ORDER BY claimable_at
+            WHERE a.pod_base IS NOT NULL
+            ORDER BY row_number() OVER (PARTITION BY a.namespace ORDER BY claimable_at), claimable_at
         ) line, LATERAL (
             SELECT id, attempt + 1 AS number, namespace, name, job, job_uid, scheduled_for, spec, parameters
             FROM rota.invocations

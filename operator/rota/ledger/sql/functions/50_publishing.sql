@@ -65,24 +65,39 @@ BEGIN
 END
 $$;
 
--- While many runs are waiting to start, status gives way to them, for ten seconds at most.
-CREATE FUNCTION rota_operator.publishing_delay() RETURNS interval LANGUAGE plpgsql STABLE AS $$
+-- While many of a namespace's runs are waiting to start, its status gives way to them, for ten seconds at most.
+CREATE FUNCTION rota_operator.publishing_delay(p_namespace text) RETURNS interval LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT CASE WHEN count(*) = 4 THEN interval '10 seconds' ELSE '0' END FROM (
-        SELECT FROM rota.invocations WHERE claimable_at IS NOT NULL AND reason = 'Starting'
+        SELECT FROM rota.invocations WHERE namespace = p_namespace AND claimable_at IS NOT NULL AND reason = 'Starting'
         UNION ALL
-        SELECT FROM rota.attempts WHERE finished_at IS NULL AND started_at IS NULL
+        SELECT FROM (SELECT namespace FROM rota.attempts WHERE finished_at IS NULL AND started_at IS NULL OFFSET 0) claims
+        WHERE namespace = p_namespace
         LIMIT 4) waiting);
 END
 $$;
 
+-- The namespaces that have a status due. It reads one index entry for each, however long its backlog.
+CREATE FUNCTION rota_operator.unpublished_namespaces() RETURNS SETOF text LANGUAGE sql STABLE AS $$
+    SELECT rota_operator.require_verified();
+    WITH RECURSIVE oldest (namespace, publish_at) AS (
+        VALUES ('', NULL::timestamptz)
+        UNION ALL
+        SELECT following.* FROM oldest, LATERAL (
+            SELECT namespace, publish_at FROM rota.invocations
+            WHERE namespace > oldest.namespace AND publish_at IS NOT NULL
+            ORDER BY namespace, publish_at LIMIT 1) following)
+    SELECT namespace FROM oldest WHERE publish_at <= rota_operator.now();
+$$;
+
 -- Lends the caller some states to publish. If it does not, they come up again in ten seconds.
-CREATE FUNCTION rota_operator.take_unpublished(p_most integer) RETURNS SETOF jsonb LANGUAGE sql AS $$
+CREATE FUNCTION rota_operator.take_unpublished(p_namespace text, p_most integer) RETURNS SETOF jsonb LANGUAGE sql AS $$
     SELECT rota_operator.require_verified();
     UPDATE rota.invocations i SET publish_at = rota_operator.now() + interval '10 seconds'
     WHERE id = ANY (ARRAY(
         SELECT id FROM rota.invocations
-        WHERE publish_at <= (SELECT rota_operator.now() - rota_operator.publishing_delay())
+        WHERE namespace = p_namespace
+          AND publish_at <= (SELECT rota_operator.now() - rota_operator.publishing_delay(p_namespace))
         ORDER BY publish_at LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED))
     RETURNING rota_operator.state(i);
 $$;

@@ -1,0 +1,41 @@
+"""How soon Rota is back at work after its ledger has restarted."""
+
+import os
+import time
+
+from tests.bench.jobs import crowd
+from tests.bench.jobs.declared import await_idle
+from tests.bench.jobs.measure import STAMP, compare, namespace
+from tests.cluster.faults import down
+from tests.cluster.harness import send
+from tests.cluster.system import await_healthy, ledger
+
+JOBS = int(os.environ.get("BENCH_JOBS_AT_RESTART", 1000))
+RESTARTS = 3
+
+
+def bare_list(ns):
+    began = time.time()
+    send("GET", ns.path("Job"))
+    return time.time() - began
+
+
+def first_start(ns):
+    """From the new server's start. The run is asked for while there is none."""
+    await_healthy()
+    with down("ledger"):
+        name = ns.run("asked")
+    printed = float(ns.ended(name)["logTail"])
+    return printed - float(ledger("SELECT extract(epoch FROM pg_postmaster_start_time())"))
+
+
+def run():
+    with namespace() as ns:
+        crowd.add_jobs(ns, crowd.model_job(ns), range(JOBS))
+        ns.job("asked", STAMP)
+        ns.output("asked")
+        await_idle()
+        listed = bare_list(ns)
+        for _ in range(RESTARTS):
+            compare(f"Ledger's restart to first start, {JOBS} Jobs", first_start(ns), list=listed)
+        crowd.erase(ns)
