@@ -69,10 +69,8 @@ $$;
 CREATE FUNCTION rota_operator.publishing_delay(p_namespace text) RETURNS interval LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT CASE WHEN count(*) = 4 THEN interval '10 seconds' ELSE '0' END FROM (
-        SELECT FROM rota.invocations WHERE namespace = p_namespace AND claimable_at IS NOT NULL AND reason = 'Starting'
-        UNION ALL
-        SELECT FROM (SELECT namespace FROM rota.attempts WHERE finished_at IS NULL AND started_at IS NULL OFFSET 0) claims
-        WHERE namespace = p_namespace
+        SELECT FROM rota.invocations
+        WHERE namespace = p_namespace AND finished_at IS NULL AND (phase, reason) = ('Queued', 'Starting')
         LIMIT 4) waiting);
 END
 $$;
