@@ -27,6 +27,8 @@ class BackfillCalls(Connection):
         self, backfill: Backfill, job_uid: str, ticks: list[datetime], left_out: int
     ) -> Reason | None:
         """Returns why it must wait, or None if it has begun."""
+        shown = backfill.status  # one that goes on from its status has only its later ticks here
+        total = (shown.ticks or 0) + (shown.left_out or 0) or len(ticks) + left_out
         reason = await self._value(
             "begin_backfill",
             uid=backfill.metadata.uid,
@@ -36,6 +38,7 @@ class BackfillCalls(Connection):
             parameters=Jsonb(backfill.spec.parameters),
             again=backfill.spec.again,
             ticks=ticks,
+            total=total,
             left_out=left_out,
         )
         return Reason(reason) if reason else None

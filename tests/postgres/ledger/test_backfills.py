@@ -2,13 +2,17 @@
 
 from datetime import timedelta
 
+import psycopg
 import pytest
 
 from rota.backfill import choose, ticks_of
 from rota.controller.backfills.status import under_way
+from rota.ledger import schema
 from rota.resources.backfill import Backfill
 from rota.resources.conditions import StalledError
-from tests.postgres.ledger.harness import APP, EXIT_1, NAMESPACE, NOON, STOPPED, new_uid
+from tests.postgres.ledger.harness import APP, EXIT_1, NAMESPACE, NOON, STOPPED, edited, new_uid
+from tests.postgres.ledger.test_cost import READ
+from tests.postgres.ledger.test_restore import back_up, recover, restore
 
 HOUR = timedelta(hours=1)
 
@@ -171,7 +175,40 @@ async def test_a_ledger_that_has_lost_its_progress_goes_on_from_the_status(ledge
     assert (await filling.advance()).next_tick is None
     ledger.sql("DELETE FROM rota.invocations; UPDATE rota.backfills SET taken = 0, succeeded = 0")
     assert await filling.run_to_the_end() == []
-    assert filling.body.status.succeeded == 3
+    status = filling.body.status
+    # Nothing is known of the three that had been lined up, so it must not claim success.
+    assert (status.phase, status.succeeded, status.cancelled) == ("Failed", 3, 3)
+
+
+async def test_a_copy_that_goes_on_from_its_status_owns_up_to_the_runs_that_were_lost(ledger):
+    job = await hourly(ledger)
+    first, copy = await Filling(ledger, job, 5).started(), Filling(ledger, job, 5)
+    await ledger.operator.stop_backfill(first.body.metadata.uid)
+    copy.body = copy.body.model_copy(update={"status": first.body.status})
+    rest = [NOON - 2 * HOUR, NOON - HOUR]
+    assert await ledger.operator.begin_backfill(copy.body, job.metadata.uid, rest, 0) is None
+    assert await copy.run_to_the_end() == [2, 1]
+    status = copy.body.status
+    assert (status.phase, status.progress, status.cancelled) == ("Failed", "5/5", 3)
+
+
+async def test_runs_that_succeeded_after_a_backup_are_not_counted_as_cancelled_too(ledger):
+    job = await hourly(ledger)
+    filling = await Filling(ledger, job, 9).started()
+    pruned = await ledger.publish()
+    backup = back_up(ledger)
+    for _ in range(4):
+        await ledger.run()
+        await filling.advance()
+    names = {each.name for each in pruned}
+    ledger.advance(seconds=11)
+    kept = [each for each in await ledger.publish() if each.name not in names]
+    restore(ledger, backup)
+    for each in pruned:
+        await ledger.operator.remove_object(each.key, each.uid, seen=False)
+    await recover(ledger, job, kept)
+    assert await filling.run_to_the_end() == [5, 4, 3, 2, 1]
+    assert (filling.body.status.phase, filling.body.status.progress) == ("Succeeded", "9/9")
 
 
 async def test_again_is_needed_only_where_a_success_has_been_forgotten(ledger):

@@ -44,7 +44,7 @@ $$;
 -- Stores a backfill and its ticks. Returns null if it has begun, or else the reason that it must wait.
 CREATE FUNCTION rota_operator.begin_backfill(
     p_uid uuid, p_namespace text, p_name text, p_job text, p_job_uid uuid, p_parameters jsonb, p_again boolean,
-    p_ticks timestamptz[], p_left_out integer
+    p_ticks timestamptz[], p_total integer, p_left_out integer
 ) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     v_job rota.jobs := rota_operator.lock_job(p_namespace, p_job);
@@ -59,18 +59,21 @@ BEGIN
     PERFORM rota_operator.finish_backfill(b) FROM rota.backfills b
     WHERE (namespace, job) = (p_namespace, p_job) AND finished_at IS NULL;
     INSERT INTO rota.backfills (
-        uid, namespace, name, job, job_uid, parameters, again, ticks, left_out,
+        uid, namespace, name, job, job_uid, parameters, again, ticks, total, left_out,
         succeeded, failed, cancelled, failed_ticks, started_at)
-    VALUES (p_uid, p_namespace, p_name, p_job, p_job_uid, p_parameters, p_again, p_ticks, p_left_out,
+    VALUES (p_uid, p_namespace, p_name, p_job, p_job_uid, p_parameters, p_again, p_ticks, p_total, p_left_out,
             0, 0, 0, '{}', rota_operator.now())
     ON CONFLICT DO NOTHING;
     RETURN CASE WHEN NOT FOUND THEN 'WaitingForBackfill' END;
 END
 $$;
 
--- Ends a backfill if it has no tick left to run, and no run left to wait for.
+-- Ends a backfill if it has no tick left to run, and no run left to wait for. A tick whose result
+-- a restore has lost may never have run, so it counts as cancelled.
 CREATE FUNCTION rota_operator.finish_backfill(b rota.backfills) RETURNS void LANGUAGE sql AS $$
-    UPDATE rota.backfills SET finished_at = rota_operator.now(), ticks = '{}', taken = 0
+    UPDATE rota.backfills
+    SET finished_at = rota_operator.now(), ticks = '{}', taken = 0,
+        cancelled = greatest(cancelled, total - left_out - succeeded - failed)
     WHERE uid = b.uid AND finished_at IS NULL AND taken >= cardinality(ticks)
       AND NOT EXISTS (SELECT FROM rota_operator.backfill_runs(b.namespace, b.job))
 $$;
@@ -93,21 +96,20 @@ END
 $$;
 
 -- A Backfill's status is ahead of its row only if the ledger has lost commits. Then the status is right.
+-- Its counts replace the row's, where a run that succeeded and was pruned has been counted as cancelled.
 CREATE FUNCTION rota_operator.learn_from_backfill_status(p_uid uuid, p_status jsonb) RETURNS void LANGUAGE sql AS $$
     UPDATE rota.backfills b
     SET taken = greatest(taken, (
             SELECT count(*) FROM unnest(ticks) tick WHERE tick < coalesce(s."nextTick", 'infinity'))),
-        succeeded = greatest(b.succeeded, s.succeeded), failed = greatest(b.failed, s.failed),
-        cancelled = greatest(b.cancelled, s.cancelled), left_out = greatest(left_out, s."leftOut"),
-        failed_ticks = CASE WHEN cardinality(s."failedTicks") > cardinality(failed_ticks)
-                            THEN s."failedTicks" ELSE failed_ticks END,
+        succeeded = s.succeeded, failed = s.failed, cancelled = s.cancelled,
+        failed_ticks = coalesce(s."failedTicks", '{}'), left_out = greatest(left_out, s."leftOut"),
         started_at = least(started_at, s."startedAt")
     FROM jsonb_to_record(p_status) s (
         "nextTick" timestamptz, succeeded integer, failed integer, cancelled integer, "leftOut" integer,
         "failedTicks" timestamptz[], "startedAt" timestamptz)
     WHERE uid = p_uid AND finished_at IS NULL AND s."startedAt" IS NOT NULL
       AND (s.succeeded + s.failed + s.cancelled > b.succeeded + b.failed + b.cancelled
-           OR ticks[taken + 1] < coalesce(s."nextTick", 'infinity'))
+           OR s."leftOut" > left_out OR ticks[taken + 1] < coalesce(s."nextTick", 'infinity'))
 $$;
 
 -- Gives the next ticks their invocations: enough to fill the Job's slots, and two to follow at once.

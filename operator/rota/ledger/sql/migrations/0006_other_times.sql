@@ -23,6 +23,8 @@ CREATE TABLE rota.backfills (
     -- The ticks to run, oldest first, and how many of them it has dealt with.
     ticks timestamptz[] NOT NULL,
     taken integer NOT NULL DEFAULT 0,
+    -- How many ticks its range has. Once it has finished, the four counts below add up to this.
+    total integer NOT NULL,
     left_out integer NOT NULL,
     succeeded integer NOT NULL,
     failed integer NOT NULL,
