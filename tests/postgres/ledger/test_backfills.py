@@ -246,3 +246,14 @@ async def test_a_run_for_another_time_is_listed_when_it_was_asked_for(ledger):
     # A manifest of that name for a third time is a new run, and no restore.
     await ledger.ask(job, "old", asked_for=march + HOUR)
     assert (await ledger.run()).scheduled_for == march + HOUR
+
+
+async def test_a_tick_that_the_schedule_has_yet_to_fire_runs_once(ledger):
+    """The API server's clock says which ticks are past, and the ledger's may be behind it."""
+    job = await hourly(ledger)
+    filling = Filling(ledger, job, 1, until=NOON + 2 * HOUR)
+    await ledger.operator.begin_backfill(filling.body, job.metadata.uid, [NOON + HOUR], 0)
+    await filling.advance()
+    await ledger.tick(hours=1)
+    assert await filling.run_to_the_end() == []
+    assert [each.trigger for each in await ledger.states(job)] == ["Schedule"]

@@ -125,6 +125,8 @@ DECLARE
     v_at timestamptz := rota_operator.now();
 BEGIN
     FOREACH v_tick IN ARRAY b.ticks[b.taken + 1 : b.taken + v_room] LOOP
+        -- The schedule has yet to fire it, as when the ledger's clock is behind the API server's.
+        EXIT WHEN v_tick >= p_job.next_tick;
         v_name := rota_operator.tick_name(b.job, v_tick);
         -- The schedule, or a person, may have run the tick since the backfill began.
         IF NOT b.again AND EXISTS (
@@ -168,7 +170,7 @@ BEGIN
     SELECT * INTO b FROM rota.backfills WHERE uid = p_uid;
     IF v_job.uid IS DISTINCT FROM b.job_uid OR v_job.missing THEN
         PERFORM rota_operator.stop_backfill(p_uid, 'JobDeleted');
-    -- A tick that is due goes first, since it may be one of the backfill's own.
+    -- A tick that is due goes first, so that the backfill does not take its slot.
     ELSIF v_job.spec IS NOT NULL AND (v_job.next_tick <= rota_operator.now()) IS NOT TRUE THEN
         PERFORM rota_operator.line_up_backfill(v_job, b, p_most);
     END IF;
