@@ -257,3 +257,13 @@ async def test_a_tick_that_the_schedule_has_yet_to_fire_runs_once(ledger):
     await ledger.tick(hours=1)
     assert await filling.run_to_the_end() == []
     assert [each.trigger for each in await ledger.states(job)] == ["Schedule"]
+
+
+async def test_it_stops_rather_than_run_without_a_parameter_that_its_job_has_dropped(ledger):
+    job = await hourly(ledger, parameters=[{"name": "REGION"}])
+    filling = await Filling(ledger, job, 9, parameters={"REGION": "eu"}).started()
+    await ledger.declare(edited(job, parameters=[]))
+    while (status := await filling.advance()).phase == "Running":
+        assert (await ledger.run()).fixed_variables.get("REGION") == "eu"
+    assert (status.phase, status.reason) == ("Cancelled", "InvalidParameters")
+    assert (status.succeeded, status.cancelled) == (3, 6)

@@ -170,6 +170,12 @@ BEGIN
     SELECT * INTO b FROM rota.backfills WHERE uid = p_uid;
     IF v_job.uid IS DISTINCT FROM b.job_uid OR v_job.missing THEN
         PERFORM rota_operator.stop_backfill(p_uid, 'JobDeleted');
+    -- Its Job no longer takes one of its parameters, so further runs would silently go without it.
+    ELSIF v_job.spec IS NOT NULL AND b.parameters - ARRAY(
+        SELECT each ->> 'name' FROM jsonb_array_elements(v_job.spec -> 'parameters') each) <> '{}'
+    THEN
+        PERFORM rota_operator.stop_backfill(p_uid, 'InvalidParameters')
+        WHERE b.taken < cardinality(b.ticks) AND NOT EXISTS (SELECT FROM rota_operator.backfill_runs(b.namespace, b.job));
     -- A tick that is due goes first, so that the backfill does not take its slot.
     ELSIF v_job.spec IS NOT NULL AND (v_job.next_tick <= rota_operator.now()) IS NOT TRUE THEN
         PERFORM rota_operator.line_up_backfill(v_job, b, p_most);
