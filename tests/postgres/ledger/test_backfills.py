@@ -267,3 +267,14 @@ async def test_it_stops_rather_than_run_without_a_parameter_that_its_job_has_dro
         assert (await ledger.run()).fixed_variables.get("REGION") == "eu"
     assert (status.phase, status.reason) == ("Cancelled", "InvalidParameters")
     assert (status.succeeded, status.cancelled) == (3, 6)
+
+
+async def test_a_forgotten_run_for_a_future_time_makes_no_range_need_again(ledger):
+    job = await hourly(ledger, suspend=True)
+    for time in (NOON - 9 * HOUR, NOON.replace(year=2999)):
+        asked = await ledger.ask(job, asked_for=time)
+        await ledger.run()
+        await ledger.operator.remove_object(asked.key, asked.uid, seen=True)
+    ledger.advance(days=31)
+    assert await ledger.operator.expire(100) == 2
+    assert len((await Filling(ledger, job, 5).chosen()).ticks) == 5

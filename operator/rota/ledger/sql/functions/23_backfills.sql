@@ -25,6 +25,8 @@ BEGIN
     INSERT INTO rota.forgotten_ticks AS f
     SELECT namespace, era, job, min(scheduled_for), max(scheduled_for) FROM forgotten
     WHERE phase = 'Succeeded' AND (trigger IN ('Schedule', 'Backfill') OR asked_for IS NOT NULL)
+      -- One run for a far future time would otherwise put every later range in doubt.
+      AND scheduled_for <= rota_operator.now()
     GROUP BY namespace, era, job
     ON CONFLICT (namespace, era, job) DO UPDATE
     SET earliest = least(f.earliest, excluded.earliest), latest = greatest(f.latest, excluded.latest);
