@@ -278,3 +278,12 @@ async def test_a_forgotten_run_for_a_future_time_makes_no_range_need_again(ledge
     ledger.advance(days=31)
     assert await ledger.operator.expire(100) == 2
     assert len((await Filling(ledger, job, 5).chosen()).ticks) == 5
+
+
+async def test_a_held_run_that_was_backed_up_before_its_time_does_not_run_again(ledger):
+    job = await hourly(ledger)
+    held = await ledger.ask(job, asked_for=NOON, prunable=True)
+    await ledger.run()
+    await ledger.operator.remove_object(held.key, held.uid, seen=False)
+    await ledger.operator.observe(held.model_copy(update={"uid": new_uid()}))
+    assert await ledger.story(job) == ["Succeeded/Completed"]

@@ -18,7 +18,8 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- An object's record is the one with its UID; or else the one that its annotation names; or else that
--- of a manifest of its name whose deletion Rota never saw, as in a rebuilt cluster.
+-- of a manifest of its name whose deletion Rota never saw, as in a rebuilt cluster. A run that Rota made for
+-- another time is found by name too, since a backup from before its `startAt` has no annotation.
 CREATE FUNCTION rota_operator.record_of(p rota_operator.sighting) RETURNS uuid LANGUAGE sql STABLE AS $$
     SELECT coalesce(
         (SELECT id FROM rota.invocations i
@@ -29,7 +30,7 @@ CREATE FUNCTION rota_operator.record_of(p rota_operator.sighting) RETURNS uuid L
              SELECT * FROM rota.invocations
              WHERE namespace = p.namespace AND name = p.name AND era = rota_operator.era(p.namespace)
              ORDER BY created_at DESC LIMIT 1) i
-         WHERE p.record IS NULL AND trigger = 'Manual' AND NOT deleted AND NOT prunable
+         WHERE p.record IS NULL AND trigger = 'Manual' AND NOT deleted AND (NOT prunable OR asked_for IS NOT NULL)
            AND reason <> 'InvalidParameters' AND rota_operator.asks_the_same(p, i)))
 $$;
 
