@@ -287,3 +287,22 @@ async def test_a_held_run_that_was_backed_up_before_its_time_does_not_run_again(
     await ledger.operator.remove_object(held.key, held.uid, seen=False)
     await ledger.operator.observe(held.model_copy(update={"uid": new_uid()}))
     assert await ledger.story(job) == ["Succeeded/Completed"]
+
+
+async def test_lining_up_a_tick_does_not_read_the_jobs_history(ledger):
+    job = await hourly(ledger)
+    filling = await Filling(ledger, job, 9).started()
+    await ledger.run()
+    ledger.sql(
+        """INSERT INTO rota.invocations
+               (namespace, name, job, trigger, scheduled_for, created_at, finished_at, phase, reason)
+           SELECT %s, 'old-' || n, 'report', 'Backfill', at, at, at, 'Succeeded', 'Completed'
+           FROM generate_series(1, 600) n, CAST('2020-01-01' AS timestamptz) at""",
+        NAMESPACE,
+    )
+    with psycopg.connect(ledger.url) as connection:
+        connection.execute(schema._statement("session"))
+        uid = filling.body.metadata.uid
+        connection.execute("SELECT rota_operator.advance_backfill(%s, '{}', 10)", [uid])
+        assert [name for name, rows in connection.execute(READ) if rows >= 600] == []
+    assert ledger.value("SELECT taken FROM rota.backfills") == 4

@@ -6,6 +6,19 @@ CREATE FUNCTION rota_operator.covers_its_tick(i rota.invocations) RETURNS boolea
     SELECT i.phase = 'Succeeded' OR (i.finished_at IS NULL AND i.cancel IS NULL)
 $$;
 
+-- Whether a scheduled or an on-demand run covers the tick. With an OR, this would read the whole history.
+CREATE FUNCTION rota_operator.is_covered(p_namespace text, p_job text, p_tick timestamptz) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (
+        SELECT FROM (
+            (SELECT i FROM rota.invocations i
+             WHERE namespace = p_namespace AND name = rota_operator.tick_name(p_job, p_tick) OFFSET 0)
+            UNION ALL
+            (SELECT i FROM rota.invocations i WHERE (namespace, job, asked_for) = (p_namespace, p_job, p_tick) OFFSET 0)
+        ) runs
+        WHERE (i).job = p_job AND (i).era = rota_operator.era(p_namespace) AND rota_operator.covers_its_tick(i))
+$$;
+
 -- What the ledger knows of a Job's ticks in a range: the fields of Coverage, in records.py.
 CREATE FUNCTION rota_operator.coverage(
     p_namespace text, p_job text, p_from timestamptz, p_to timestamptz, p_namespace_uid uuid
@@ -129,17 +142,12 @@ BEGIN
     FOREACH v_tick IN ARRAY b.ticks[b.taken + 1 : b.taken + v_room] LOOP
         -- The schedule has yet to fire it, as when the ledger's clock is behind the API server's.
         EXIT WHEN v_tick >= p_job.next_tick;
-        v_name := rota_operator.tick_name(b.job, v_tick);
         -- The schedule, or a person, may have run the tick since the backfill began.
-        IF NOT b.again AND EXISTS (
-            SELECT FROM rota.invocations i
-            WHERE namespace = b.namespace AND job = b.job AND (name = v_name OR asked_for = v_tick)
-              AND era = rota_operator.era(b.namespace) AND rota_operator.covers_its_tick(i))
-        THEN
+        IF NOT b.again AND rota_operator.is_covered(b.namespace, b.job, v_tick) THEN
             UPDATE rota.backfills SET taken = taken + 1, left_out = left_out + 1 WHERE uid = b.uid;
             CONTINUE;
         END IF;
-        v_name := v_name || '-' || right(b.uid::text, 8);
+        v_name := rota_operator.tick_name(b.job, v_tick) || '-' || right(b.uid::text, 8);
         -- After a restore, the ledger may have learnt of this very run from its Invocation.
         IF NOT EXISTS (SELECT FROM rota.invocations WHERE namespace = b.namespace AND name = v_name) THEN
             v_id := rota_operator.new_id();
