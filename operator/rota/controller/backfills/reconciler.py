@@ -58,6 +58,8 @@ class BackfillReconciler(Cache[Backfill]):
             found = self.items.get(key)
             if found is None or found.metadata.uid != uid or found.is_over:
                 await self._ledger.stop_backfill(uid)
+            else:  # another replica may have begun it out of this one's order, and then died
+                self._dirty.backfills.add(key)
         for job in self._of_job:
             self._wake_next(job)
         return COMPARE_SECONDS
