@@ -91,6 +91,7 @@ def record_of(state: InvocationState) -> Json:
     record = {
         "name": state.name,
         "parameters": state.parameters,
+        "recordedAt": rfc3339(state.created_at),
         "status": {k: v for k, v in status.items() if k not in ("conditions", "logTail")},
     }
     duration = duration_of(state)

@@ -188,3 +188,20 @@ def test_ctrl_c_leaves_the_backfill_running(cluster, monkeypatch):
     monkeypatch.setattr(time, "sleep", interrupt)
     assert "`kubectl delete backfill report-b -n shop`" in plugin(f"{WEEK} --wait", 130).stderr
     assert cluster.requests[-1] == READ
+
+
+def entry(name, phase, trigger="Backfill", recorded=1, tick=100_000):
+    attempts = [] if phase == "Queued" else [attempt(recorded)]
+    status = run(phase, trigger=trigger, scheduled_for=ago(tick), attempts=attempts)["status"]
+    return {"name": name, "recordedAt": ago(recorded).isoformat(), "status": status}
+
+
+@pytest.mark.parametrize("trigger", ["Backfill", "Manual"])
+def test_a_run_for_another_time_that_has_not_started_is_listed_by_its_age(cluster, trigger):
+    cluster.objects["jobs"].append(job("digest"))
+    cluster.histories = {
+        "report": [entry("old-tick", "Queued", trigger, recorded=5)],
+        "digest": [entry(f"d{age}", "Queued", "Schedule", age, age) for age in (1, 9)],
+    }
+    listed = json.loads(plugin("history -A -o json").stdout)
+    assert [each["name"] for each in listed] == ["d1", "old-tick", "d9"]

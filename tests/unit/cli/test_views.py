@@ -75,8 +75,9 @@ def test_sizes(count, text):
 
 def test_history_shows_the_ticks_of_runs_for_other_times():
     tick = "2026-01-05T06:00:00Z"
-    _, row = cells([record("a", "Queued", attempts=0, trigger="Backfill", scheduledFor=tick)])
-    assert (row[2], row[-1]) == (tick, "-")
+    queued = record("a", "Queued", attempts=0, trigger="Backfill", scheduledFor=tick)
+    _, row = cells([Record.model_validate(queued.to_json() | {"recordedAt": NOON})])
+    assert (row[2], row[-1]) == (tick, "5m0s")
     _, row = cells([record("a", "Running", trigger="Manual", scheduledFor=tick, startedAt=NOON)])
     assert (row[2], row[-1]) == (tick, "5m0s")
     assert "SCHEDULED" not in cells([record("a", "Running", trigger="Manual", startedAt=NOON)])[0]

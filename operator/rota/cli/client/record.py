@@ -15,6 +15,8 @@ class Record(Model):
     name: str
     parameters: dict[str, str] | None = None
     duration_seconds: float | None = None
+    recorded_at: Time | None = None
+    """Known only from history, and not from that of an older Rota."""
     start_at: Time | None = None
     """Known only from an Invocation object."""
     status: InvocationStatus = InvocationStatus()
@@ -33,7 +35,8 @@ class Record(Model):
 
     @property
     def began(self) -> datetime | None:
-        return self.status.started_at or self.status.scheduled_for
+        """When it started, or else when it was recorded. Its tick may be far from either."""
+        return self.status.started_at or self.recorded_at or self.status.scheduled_for
 
     @property
     def has_ended(self) -> bool:

@@ -33,8 +33,6 @@ def history(
 
     def row(record: Record) -> list[object]:
         status, seconds = record.status, record.duration_seconds
-        # Before it starts, a backfill's run has only its tick, which says nothing of its age.
-        began = status.started_at if status.trigger == "Backfill" else record.began
         return [
             *([record.namespace] if namespaces else []),
             *([record.job] if has_jobs else []),
@@ -47,7 +45,7 @@ def history(
             len(status.attempts),
             None if seconds is None else duration(seconds),
             *(_usage(record) if has_usage else []),
-            began and age(began, now),
+            record.began and age(record.began, now),
             *([status.run_key] if has_run_keys else []),
         ]
 
@@ -63,8 +61,8 @@ def history(
 def _is_for_another_time(record: Record) -> bool:
     """No field marks a rerun or a `--scheduled-for`, but such a run starts far from its time."""
     status = record.status
-    if status.trigger == "Manual" and status.scheduled_for and status.started_at:
-        return abs(status.started_at - status.scheduled_for) > _PROMPT_START
+    if status.trigger == "Manual" and status.scheduled_for and record.began:
+        return abs(record.began - status.scheduled_for) > _PROMPT_START
     return status.trigger == "Backfill"
 
 
