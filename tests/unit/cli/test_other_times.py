@@ -205,3 +205,14 @@ def test_a_run_for_another_time_that_has_not_started_is_listed_by_its_age(cluste
     }
     listed = json.loads(plugin("history -A -o json").stdout)
     assert [each["name"] for each in listed] == ["d1", "old-tick", "d9"]
+
+
+@pytest.mark.parametrize(
+    ("own", "meant"),
+    [(["Skipped", "Failed"], "own-1"), (["Succeeded", "Failed"], "past"), ([], "past")],
+)
+def test_logs_failed_prefers_the_failure_that_status_reports(cluster, own, meant):
+    runs = [entry(f"own-{n}", phase, "Schedule") for n, phase in enumerate(own)]
+    cluster.histories["report"] = [entry("good", "Succeeded"), entry("past", "Failed"), *runs]
+    assert f"{meant}: Failed" in plugin("logs report --failed").stderr
+    assert ("own-1 failed; add --failed" in plugin("logs report").stderr) == (meant == "own-1")

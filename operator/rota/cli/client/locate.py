@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rota.cli.arguments.target import Target
 from rota.cli.client import missing
 from rota.cli.client.api import Api
-from rota.cli.client.record import Record, latest_with_log
+from rota.cli.client.record import Record, failure_to_show, latest_with_log
 from rota.cli.client.transport import ApiError, NotFoundError
 from rota.cli.output.terminal import Failure
 
@@ -86,14 +86,17 @@ def _of_job(api: Api, job: str, failed: bool, follow: bool) -> Located:
             f" `kubectl rota run {job} -n {api.namespace}` starts one"
         )
     if failed:
-        if not (record := next(filter(_is_failure, chain(recent, older)), None)):
+        if not (record := failure_to_show(chain(recent, older))):
             raise Failure(
                 f"the Job {job} has no failure on record; leave out --failed for its latest run"
             )
         return Located(record.name, job, record)
     record = latest_with_log(chain(recent, older), follow) or recent[0]
-    failure = next(filter(_is_failure, recent), record)
-    return Located(record.name, job, record, None if failure is record else failure.name)
+    failure = failure_to_show(recent)
+    # A backfill's failure is not named, as `--failed` may prefer an older one of the Job's own.
+    if failure is None or failure is record or failure.status.trigger == "Backfill":
+        return Located(record.name, job, record)
+    return Located(record.name, job, record, failure.name)
 
 
 def _next_held(api: Api, job: str) -> Record | None:
@@ -107,10 +110,6 @@ def _next_held(api: Api, job: str) -> Record | None:
         return None
     due = {each.held_until: each for each in own if each.held_until}
     return due[min(due)] if due else None
-
-
-def _is_failure(record: Record) -> bool:
-    return record.status.phase == "Failed"
 
 
 def _invocation(api: Api, name: str) -> Located | None:

@@ -99,3 +99,21 @@ def latest_with_log(newest_first: Iterable[Record], follow: bool) -> Record | No
         if follow and not record.has_ended:
             upcoming = record
     return upcoming
+
+
+def failure_to_show(newest_first: Iterable[Record]) -> Record | None:
+    """The Job's last result if that is a failure, as `status` reports it. Else its latest failure.
+
+    The two differ only where a backfill's run has failed since, as that is no last result.
+    """
+    latest, has_recovered = None, False
+    for record in newest_first:
+        phase, is_own = record.status.phase, record.status.trigger != "Backfill"
+        if phase == "Failed":
+            if is_own and not has_recovered:
+                return record
+            latest = latest or record
+        has_recovered |= is_own and phase == "Succeeded"
+        if latest and has_recovered:
+            break
+    return latest
