@@ -294,8 +294,8 @@ async def test_lining_up_a_tick_does_not_read_the_jobs_history(ledger):
     filling = await Filling(ledger, job, 9).started()
     await ledger.run()
     ledger.sql(
-        """INSERT INTO rota.invocations
-               (namespace, name, job, trigger, scheduled_for, created_at, finished_at, phase, reason)
+        """INSERT INTO rota.invocations (
+               namespace, name, job, trigger, scheduled_for, created_at, finished_at, phase, reason)
            SELECT %s, 'old-' || n, 'report', 'Backfill', at, at, at, 'Succeeded', 'Completed'
            FROM generate_series(1, 600) n, CAST('2020-01-01' AS timestamptz) at""",
         NAMESPACE,

@@ -22,7 +22,16 @@ from tests.postgres.ledger.harness import (
 from tests.postgres.server import program
 
 # In the order of their foreign keys.
-TABLES = ["ledger", "app_services", "hosts", "images", "jobs", "invocations", "attempts", "backfills"]
+TABLES = [
+    "ledger",
+    "app_services",
+    "hosts",
+    "images",
+    "jobs",
+    "invocations",
+    "attempts",
+    "backfills",
+]
 
 
 def back_up(ledger):

@@ -6,7 +6,8 @@ CREATE FUNCTION rota_operator.covers_its_tick(i rota.invocations) RETURNS boolea
     SELECT i.phase = 'Succeeded' OR (i.finished_at IS NULL AND i.cancel IS NULL)
 $$;
 
--- Whether a scheduled or an on-demand run covers the tick. With an OR, this would read the whole history.
+-- Whether a scheduled or an on-demand run covers the tick. Neither look-up names the Job, or the
+-- planner might read its whole history.
 CREATE FUNCTION rota_operator.is_covered(p_namespace text, p_job text, p_tick timestamptz) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT EXISTS (
@@ -14,9 +15,10 @@ LANGUAGE sql STABLE AS $$
             (SELECT i FROM rota.invocations i
              WHERE namespace = p_namespace AND name = rota_operator.tick_name(p_job, p_tick) OFFSET 0)
             UNION ALL
-            (SELECT i FROM rota.invocations i WHERE (namespace, job, asked_for) = (p_namespace, p_job, p_tick) OFFSET 0)
+            (SELECT i FROM rota.invocations i WHERE asked_for = p_tick OFFSET 0)
         ) runs
-        WHERE (i).job = p_job AND (i).era = rota_operator.era(p_namespace) AND rota_operator.covers_its_tick(i))
+        WHERE ((i).namespace, (i).job, (i).era) = (p_namespace, p_job, rota_operator.era(p_namespace))
+          AND rota_operator.covers_its_tick(i))
 $$;
 
 -- What the ledger knows of a Job's ticks in a range: the fields of Coverage, in records.py.

@@ -3,7 +3,7 @@ LOCK rota.jobs, rota.invocations, rota.attempts;
 ALTER TABLE rota.invocations
     -- The time that an on-demand run was asked to stand for, if any.
     ADD asked_for timestamptz;
-CREATE INDEX ON rota.invocations (namespace, job, asked_for) WHERE asked_for IS NOT NULL;
+CREATE INDEX ON rota.invocations (asked_for) WHERE asked_for IS NOT NULL;
 
 ALTER TABLE rota.attempts
     -- Null where the runner cannot know them.
