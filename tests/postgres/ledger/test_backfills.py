@@ -289,7 +289,8 @@ async def test_a_held_run_that_was_backed_up_before_its_time_does_not_run_again(
     assert await ledger.story(job) == ["Succeeded/Completed"]
 
 
-async def test_lining_up_a_tick_does_not_read_the_jobs_history(ledger):
+async def test_lining_up_a_tick_does_not_read_the_jobs_history(blank):
+    ledger = await blank.furnished()
     job = await hourly(ledger)
     filling = await Filling(ledger, job, 9).started()
     await ledger.run()
@@ -300,6 +301,7 @@ async def test_lining_up_a_tick_does_not_read_the_jobs_history(ledger):
            FROM generate_series(1, 600) n, CAST('2020-01-01' AS timestamptz) at""",
         NAMESPACE,
     )
+    ledger.sql("VACUUM ANALYZE rota.invocations")
     with psycopg.connect(ledger.url) as connection:
         connection.execute(schema._statement("session"))
         uid = filling.body.metadata.uid
