@@ -3,7 +3,7 @@
 import asyncio
 
 from rota.ledger.notifications import Notice
-from tests.postgres.ledger.harness import COMPLETED, EXIT_1, NAMESPACE, new_uid
+from tests.postgres.ledger.harness import COMPLETED, EXIT_1, NAMESPACE, PATIENCE_SECONDS, new_uid
 
 FAILED = "report failed"
 
@@ -146,3 +146,16 @@ async def test_a_full_outbox_drops_its_oldest(desk):
     status = await desk.status(notifier)
     assert (status.pending, status.dropped) == (1000, 3)
     assert (await desk.outbox.take_turn(row.uid)).notice.name == "j3"
+
+
+async def test_no_run_and_no_tick_waits_while_a_notifier_is_removed(desk):
+    (leaving, _), (staying, hook) = await desk.notifier("leaving"), await desk.notifier()
+    job, ledger = await desk.job(), desk.ledger
+    await desk.job("hourly", schedule="0 * * * *")
+    async with await desk.outbox.connect() as slow, slow.transaction():
+        await slow.execute("SELECT rota_operator.remove_notifier(%s)", [leaving.metadata.uid])
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await desk.runs(job, "F")
+            await ledger.tick(hours=4)
+    await desk.step(staying)
+    assert hook.heard == [FAILED, "hourly missed its schedule"]

@@ -5,7 +5,8 @@
 -- controller/notifiers/incidents.py, and record_notices() takes only the first replica's result.
 -- Messages wait in the outbox until an operator, holding a turn, has delivered them.
 --
--- The triggers lock a Notifier only against deletion, so no run waits for a delivery.
+-- The triggers lock a Notifier only against deletion, and pass over one that is being deleted. So no
+-- run waits for one.
 
 -- A Job's latest result as news. p_failures is how many runs have failed, or had, in a row.
 CREATE FUNCTION rota_operator.news_of(p_job rota.jobs, p_failures integer, p_include_log boolean) RETURNS jsonb
@@ -24,7 +25,7 @@ CREATE FUNCTION rota_operator.note_result() RETURNS trigger LANGUAGE plpgsql AS 
 BEGIN
     INSERT INTO rota.run_news (notifier, news)
     SELECT uid, rota_operator.news_of(NEW, greatest(OLD.consecutive_failures, NEW.consecutive_failures), include_log)
-    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE;
+    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE SKIP LOCKED;
     RETURN NULL;
 END
 $$;
@@ -36,7 +37,7 @@ CREATE FUNCTION rota_operator.note_missed() RETURNS trigger LANGUAGE plpgsql AS 
 BEGIN
     INSERT INTO rota.run_news (notifier, news)
     SELECT uid, jsonb_build_object('job', NEW.job, 'job_uid', NEW.job_uid, 'run', rota_operator.ending(NEW))
-    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE;
+    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE SKIP LOCKED;
     RETURN NULL;
 END
 $$;
