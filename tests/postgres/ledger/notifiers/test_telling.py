@@ -159,3 +159,22 @@ async def test_no_run_and_no_tick_waits_while_a_notifier_is_removed(desk):
             await ledger.tick(hours=4)
     await desk.step(staying)
     assert hook.heard == [FAILED, "hourly missed its schedule"]
+
+
+async def test_old_runs_that_a_ledger_learns_from_their_objects_are_no_news(desk):
+    job, ledger = await desk.job(), desk.ledger
+    await desk.runs(job, "FSF")
+    objects = await ledger.publish()
+    ledger.sql("DELETE FROM rota.invocations; DELETE FROM rota.jobs")
+    ledger.advance(days=1)
+    await ledger.declare(job)
+    notifier, hook = await desk.notifier()
+    for each in objects:
+        await ledger.operator.observe(each)
+    await desk.step(notifier)
+    assert ((await ledger.row(job)).last_run.phase, hook.heard) == ("Failed", [])
+
+    ledger.step_clock(hours=-5)  # to before the Notifier was made
+    await desk.runs(await desk.job("new"), "F")
+    await desk.step(notifier)
+    assert hook.heard == ["new failed"]

@@ -25,7 +25,11 @@ CREATE FUNCTION rota_operator.note_result() RETURNS trigger LANGUAGE plpgsql AS 
 BEGIN
     INSERT INTO rota.run_news (notifier, news)
     SELECT uid, rota_operator.news_of(NEW, greatest(OLD.consecutive_failures, NEW.consecutive_failures), include_log)
-    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE SKIP LOCKED;
+    FROM rota.notifiers WHERE namespace = NEW.namespace
+      -- After a restore, the tally goes over old runs again. A run that has just ended is news even
+      -- if the clocks say that the Notifier is younger.
+      AND (NEW.last_run ->> 'finished_at')::timestamptz >= least(created_at, rota_operator.now() - interval '1 minute')
+    FOR KEY SHARE SKIP LOCKED;
     RETURN NULL;
 END
 $$;
@@ -49,8 +53,8 @@ CREATE FUNCTION rota_operator.declare_notifier(
     p_uid uuid, p_namespace text, p_name text, p_generation bigint, p_include_log boolean, p_created_at timestamptz
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO rota.notifiers (uid, namespace, name, generation, include_log)
-    VALUES (p_uid, p_namespace, p_name, p_generation, p_include_log) ON CONFLICT DO NOTHING;
+    INSERT INTO rota.notifiers (uid, namespace, name, generation, include_log, created_at)
+    VALUES (p_uid, p_namespace, p_name, p_generation, p_include_log, p_created_at) ON CONFLICT DO NOTHING;
     IF FOUND THEN
         -- Jobs may have failed since the API server accepted it. That time is rounded down to a second.
         INSERT INTO rota.run_news (notifier, news)

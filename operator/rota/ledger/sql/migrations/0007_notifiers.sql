@@ -5,6 +5,7 @@ CREATE TABLE rota.notifiers (
     name text NOT NULL,
     generation bigint NOT NULL,
     include_log boolean NOT NULL,
+    created_at timestamptz NOT NULL,
     -- Changes whenever its incidents do, or its news is taken.
     revision uuid NOT NULL DEFAULT gen_random_uuid(),
 
