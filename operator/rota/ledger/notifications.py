@@ -91,7 +91,8 @@ class NotifierLedger(Connection):
 
     schema = "rota_operator"
 
-    async def declare(self, notifier: Notifier) -> None:
+    async def declare(self, notifier: Notifier, replaces: int | None = None) -> None:
+        """`replaces` is the generation that the ledger had before the caller read the cluster."""
         await self._rows(
             "declare_notifier",
             uid=notifier.metadata.uid,
@@ -99,6 +100,7 @@ class NotifierLedger(Connection):
             generation=notifier.metadata.generation,
             include_log=notifier.spec.include_log,
             created_at=notifier.metadata.creation_timestamp,
+            replaces=replaces,
         )
 
     async def remove(self, uid: str) -> None:

@@ -109,11 +109,14 @@ class NotifierReconciler(Cache[Notifier]):
         for row in rows:
             if row.uid != uid:
                 await self._outbox.remove(row.uid)
-        notifier, is_known = self.items.get(key), any(row.uid == uid for row in rows)
-        if notifier and (is_known or not status.is_surplus(notifier, self.items.values())):
+        notifier = self.items.get(key)
+        if not (body and notifier) or _version(notifier) != (uid, body["metadata"]["generation"]):
+            return
+        declared = next((row.generation for row in rows if row.uid == uid), None)
+        if declared is not None or not status.is_surplus(notifier, self.items.values()):
             # First the Jobs of an earlier namespace of this name go, so that it hears of none.
             await namespaces.enter(self._ledger, self._kube, key.namespace)
-            await self._outbox.declare(notifier)
+            await self._outbox.declare(notifier, replaces=declared)
             self._alarm.ring()
 
     async def _step(self, tasks: asyncio.TaskGroup) -> float:

@@ -241,3 +241,15 @@ async def test_https_is_verified_and_a_secrets_authority_counts_only_for_private
             await post(*refused)
     await post("localhost", trusting)
     assert hook.accepted == [1]
+
+
+async def test_a_notifier_goes_on_after_the_cluster_is_restored_to_an_earlier_generation(desk):
+    edited, hook = await desk.notifier(metadata={"generation": 3})
+    metadata = edited.metadata.model_copy(update={"generation": 2})
+    restored = edited.model_copy(update={"metadata": metadata})
+    await desk.runs(await desk.job(), "FS")
+    await desk.outbox.declare(restored, replaces=1)  # by a replica that read an older row
+    assert (await desk.row(edited)).generation == 3
+    await desk.outbox.declare(restored, replaces=3)
+    await desk.step(restored)
+    assert hook.heard == STORY

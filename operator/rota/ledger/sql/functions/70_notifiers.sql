@@ -49,8 +49,10 @@ $$;
 CREATE TRIGGER note_missed AFTER INSERT ON rota.invocations FOR EACH ROW
 WHEN (NEW.reason = 'Missed') EXECUTE FUNCTION rota_operator.note_missed();
 
+-- A generation goes back only from p_replaces, which happens when etcd is restored from a backup.
 CREATE FUNCTION rota_operator.declare_notifier(
-    p_uid uuid, p_namespace text, p_name text, p_generation bigint, p_include_log boolean, p_created_at timestamptz
+    p_uid uuid, p_namespace text, p_name text, p_generation bigint, p_include_log boolean, p_created_at timestamptz,
+    p_replaces bigint
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO rota.notifiers (uid, namespace, name, generation, include_log, created_at)
@@ -65,7 +67,7 @@ BEGIN
     END IF;
     -- The edit may be the fix, so nothing waits out its back-off.
     UPDATE rota.notifiers SET generation = p_generation, include_log = p_include_log, check_at = NULL, rest_until = NULL
-    WHERE uid = p_uid AND generation < p_generation;
+    WHERE uid = p_uid AND (generation < p_generation OR generation = p_replaces AND generation > p_generation);
     IF FOUND THEN
         UPDATE rota.outbox SET due_at = rota_operator.now() WHERE notifier = p_uid;
     END IF;
