@@ -13,6 +13,7 @@ from aiohttp import web
 from rota.controller.notifiers import courier, status
 from rota.controller.notifiers.addresses import Allowed, Endpoint
 from rota.controller.notifiers.receiver import DeliveryError, Route, receiver_in
+from rota.loops import UnavailableError
 from rota.resources.notifier import UrlSecretRef
 from rota.tls.certificates import renewed
 from tests.postgres.ledger.harness import eventually
@@ -252,4 +253,16 @@ async def test_a_notifier_goes_on_after_the_cluster_is_restored_to_an_earlier_ge
     assert (await desk.row(edited)).generation == 3
     await desk.outbox.declare(restored, replaces=3)
     await desk.step(restored)
+    assert hook.heard == STORY
+
+
+async def test_an_outage_of_the_api_server_gives_up_no_message(desk, told):
+    notifier, hook = told
+
+    async def find_no_route():
+        raise UnavailableError("the API server did not answer")
+
+    desk.ledger.advance(days=2)
+    await courier.take_turns(desk.outbox, notifier, find_no_route)
+    await desk.step(notifier, seconds=10)
     assert hook.heard == STORY

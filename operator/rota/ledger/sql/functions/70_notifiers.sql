@@ -208,6 +208,7 @@ BEGIN
     -- Only a failure gives a message up, so one that outlived an outage of Rota's own is still tried.
     PERFORM rota_operator.drop_notices(p_uid, ARRAY(
         SELECT number FROM rota.outbox
-        WHERE notifier = p_uid AND created_at <= v_now - interval '1 day' AND (p_problem IS NOT NULL OR number = p_number)));
+        WHERE notifier = p_uid AND created_at <= v_now - interval '1 day'
+          AND coalesce(p_problem ->> 'reason' <> 'Unavailable', number = p_number)));
 END
 $$;
