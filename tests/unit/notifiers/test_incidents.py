@@ -63,7 +63,8 @@ def story(timeline, **options):
     "a replica that lacks it does not reopen it": (
         {0: STALLED, 30: STALLED, 40: None, 42: STALLED, 99: STALLED}, {30: IS_STALLED}),
     "the clock steps back": ({9999: STALLED, 0: STALLED, 30: STALLED}, {30: IS_STALLED}),
-    "a failed run key is only a failure": ({0: KEY_FAILED, 99: KEY_FAILED}, {}),
+    "a key's run that was cancelled, or failed before the Notifier was made": (
+        {0: KEY_FAILED, 99: KEY_FAILED}, {99: IS_STALLED}),
     "dead letters, and more each hour": (
         {0: dead(0), 1: dead(2), 2: dead(5), 3601: dead(6), 9999: dead(6)},
         {1: has(2), 3601: has(6)}),

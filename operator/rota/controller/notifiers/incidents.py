@@ -114,8 +114,8 @@ class _Planner:
     def _survey_stall(self, resource: Job | Queue) -> None:
         key = _key("Stalled", resource.metadata.uid)
         incident, stall = self.incidents.get(key), resource.status.condition("Stalled")
-        if stall and stall.reason == Reason.RUN_KEY_FAILED and "Failed" in self.spec.events:
-            stall = None  # it is told as the failure that it is
+        if stall and stall.reason == Reason.RUN_KEY_FAILED and self._told_as_failure(resource):
+            stall = None
         if incident and incident.told_at:
             ready = resource.status.condition("Ready")
             if not (ready and ready.status == "True"):
@@ -150,6 +150,9 @@ class _Planner:
                 self._amend(key, notice=fewer, changing_since=None)
             else:
                 self._recover(key, self._about(queue, "DeadLetters"))
+
+    def _told_as_failure(self, job: Job | Queue) -> bool:
+        return "Failed" in self.spec.events and _key("Failed", job.metadata.uid) in self.incidents
 
     def _covers(self, uid: str) -> bool:
         if self.spec.selector.is_empty:

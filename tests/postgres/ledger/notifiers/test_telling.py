@@ -3,6 +3,8 @@
 import asyncio
 
 from rota.ledger.notifications import Notice
+from rota.resources.conditions import Verdict
+from rota.resources.job import JobStatus
 from tests.postgres.ledger.harness import COMPLETED, EXIT_1, NAMESPACE, PATIENCE_SECONDS, new_uid
 
 FAILED = "report failed"
@@ -178,3 +180,13 @@ async def test_old_runs_that_a_ledger_learns_from_their_objects_are_no_news(desk
     await desk.runs(await desk.job("new"), "F")
     await desk.step(notifier)
     assert hook.heard == ["new failed"]
+
+
+async def test_a_failed_run_key_is_told_only_as_a_failure(desk):
+    (notifier, hook), job = await desk.notifier(), await desk.job()
+    await desk.runs(job, "F")
+    stalled = {"conditions": Verdict("Stalled", "RunKeyFailed").conditions(desk.ledger.now)}
+    desk.resources[job.metadata.uid] = job.model_copy(update={"status": JobStatus(**stalled)})
+    for _ in range(2):
+        await desk.step(notifier, minutes=1)
+    assert hook.heard == [FAILED]
