@@ -47,6 +47,10 @@ def test_no_other_address_is_open_by_default():
     "a wildcard's lookalike": ("*.corp.example", "notcorp.example", "10.0.0.1", False),
     "a host that leads to loopback": ("chat", "chat", "::ffff:127.0.0.1", False),
     "a host that leads to link-local": ("chat", "chat", "169.254.0.1", False),
+    "the same through NAT64": ("chat", "chat", "64:ff9b::169.254.0.1", False),
+    "a host that leads to AWS's metadata": ("chat", "chat", "fd00:ec2::254", False),
+    "a host that leads to Azure's": ("chat", "chat", "168.63.129.16", False),
+    "a host that leads to Alibaba's": ("chat", "chat", "100.100.100.200", False),
 })  # fmt: skip
 def test_what_the_chart_allows(allow, host, address, expected):
     assert permits([allow], "http", host, address) == expected

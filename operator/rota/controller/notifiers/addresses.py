@@ -6,7 +6,7 @@ The operator calls from its own place in the network, and may reach what a names
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import NamedTuple, Self
 
 from rota.resources.base import Json
@@ -17,18 +17,17 @@ _LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
 # Some versions of Python take these for global: protocol assignments, tunnels that lead to any IPv4
-# address, documentation, and the address at which Azure's hosts serve their machines.
+# address, and documentation.
 _NOT_PUBLIC = [
     ip_network(each)
-    for each in (
-        "192.0.0.0/24",
-        "192.88.99.0/24",
-        "2001::/23",
-        "2002::/16",
-        "3fff::/20",
-        "168.63.129.16/32",
-    )
+    for each in ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20")
 ]
+# Where clouds serve a machine its metadata and credentials, other than at a link-local address:
+# AWS, Google, Azure, Alibaba and Oracle.
+_METADATA = {
+    ip_address(each)
+    for each in ("fd00:ec2::254", "fd20:ce::254", "168.63.129.16", "100.100.100.200", "192.0.0.192")
+}
 
 
 class Endpoint(NamedTuple):
@@ -40,14 +39,23 @@ def _unmapped(address: Address) -> Address:
     return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address
 
 
+def _destination(address: Address) -> Address:
+    """The IPv4 address to which an IPv6 one leads, if it stands for one."""
+    return IPv4Address(address.packed[-4:]) if address in _NAT64 else _unmapped(address)
+
+
+def _is_local(address: Address) -> bool:
+    """Whether it leads to the operator's own pod, or to its node's metadata service."""
+    to = _destination(address)
+    return to.is_loopback or to.is_link_local or to.is_unspecified or to in _METADATA
+
+
 def is_public(address: Address) -> bool:
-    address = _unmapped(address)
-    if address in _NAT64:
-        address = IPv4Address(address.packed[-4:])
+    address = _destination(address)
     if address.version == 6 and address not in _GLOBAL_UNICAST:
         return False
     special = address.is_multicast or any(address in each for each in _NOT_PUBLIC)
-    return address.is_global and not special
+    return address.is_global and not special and not _is_local(address)
 
 
 @dataclass(frozen=True)
@@ -81,10 +89,8 @@ class Allowed:
         )
 
     def lists(self, host: str, address: Address) -> bool:
-        """A name alone never opens the operator's own pod or its node's metadata service."""
-        address = _unmapped(address)
-        is_local = address.is_loopback or address.is_link_local or address.is_unspecified
-        return any(address in each for each in self.networks) or (self.names(host) and not is_local)
+        is_in_network = any(_unmapped(address) in each for each in self.networks)
+        return is_in_network or (self.names(host) and not _is_local(address))
 
     def permits(self, scheme: str, host: str, address: Address) -> bool:
         return self.lists(host, address) or (scheme == "https" and is_public(address))
