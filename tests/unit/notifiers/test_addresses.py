@@ -9,7 +9,8 @@ from rota.controller.notifiers.addresses import Allowed, Endpoint
 from rota.controller.notifiers.receiver import receiver_in
 from rota.resources.conditions import StalledError
 from rota.resources.notifier import UrlSecretRef
-from tests.unit.samples import scenarios
+from rota.tls.certificates import renewed
+from tests.unit.samples import NOON, scenarios
 
 PUBLIC = ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34", "64:ff9b::93.184.216.34"]
 NOT_PUBLIC = [
@@ -122,3 +123,9 @@ def test_a_bad_secret_is_named_and_never_quoted(secret, reason):
         receiver_in(secret, REF)
     assert raised.value.verdict.reason == reason
     assert "private" not in str(raised.value)
+
+
+def test_a_bundle_of_authorities_may_have_comments_in_any_language():
+    bundle = "# Főtanúsítvány\n".encode() + renewed({}, "hook", NOON)["ca.crt"]
+    found = receiver_in({"url": b"https://a", "ca.crt": bundle}, REF)
+    assert found.authorities.cert_store_stats()["x509"] == 1

@@ -106,7 +106,8 @@ def _signing_key(text: str) -> bytes:
 
 def _authorities(text: str) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_verify_locations(cadata=text)
+    # It takes only ASCII, and a bundle's comments often name authorities in their own languages.
+    context.load_verify_locations(cadata=text.encode("ascii", "replace").decode())
     return context
 
 
