@@ -6,6 +6,7 @@ its own copy. So a change there must last for SETTLE, and any replica that does 
 that wait again: two that disagree cannot make an incident flap.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -52,7 +53,8 @@ def _key(event: Event, uid: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """Without control characters, which a terminal would obey and the ledger may refuse."""
+    """Without colours or control characters, which a terminal obeys and the ledger may refuse."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return "".join(each for each in text if each.isprintable() or each in "\n\t")
 
 

@@ -127,7 +127,7 @@ async def test_each_notifier_has_its_own_selector_events_and_log(desk):
     wordy, to_wordy = await desk.notifier("wordy", includeLog=True, events=["Failed"])
     ours, theirs = await desk.job("ours", {"team": "a"}), await desk.job("theirs", {"team": "b"})
     await desk.ledger.ask(ours)
-    await desk.ledger.finish(await desk.ledger.start(), EXIT_1, log_tail="!")
+    await desk.ledger.finish(await desk.ledger.start(), EXIT_1, log_tail="\x1b[1;31m!\x1b[0m")
     await desk.runs(theirs, "FS")
 
     await desk.recorder.record(team.spec, await desk.row(team), {})  # its copy lacks both Jobs
