@@ -113,4 +113,4 @@ def test_a_selector_reads_as_in_kubernetes(operator, values, expected):
 def test_only_a_namespaces_newest_notifiers_are_surplus():
     ours = [notifier({"name": f"n{n:02}"}) for n in range(11)]
     everyone = [*ours, notifier({"namespace": "bank", "name": "a"})]
-    assert [each for each in everyone if status.is_surplus(each, everyone)] == ours[10:]
+    assert status.surplus_among(reversed(everyone)) == {ours[10].key}

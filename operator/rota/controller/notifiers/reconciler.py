@@ -59,6 +59,7 @@ class NotifierReconciler(Cache[Notifier]):
         self._listed_at = 0.0
         self._couriers: dict[str, asyncio.Task[None]] = {}
         self._rows: list[NotifierRow] = []
+        self._surplus: set[Key] | None = None
 
     async def run(self) -> None:
         await persist("listing Notifiers", self._compare)
@@ -74,8 +75,14 @@ class NotifierReconciler(Cache[Notifier]):
         return Notifier.model_validate(body)
 
     def _changed(self, old: Notifier | None, new: Notifier | None) -> None:
+        self._surplus = None
         for notifier in filter(None, (old, new)):
             self._dirty.add(notifier.key)
+
+    def _is_surplus(self, key: Key) -> bool:
+        if self._surplus is None:
+            self._surplus = status.surplus_among(self.items.values())
+        return key in self._surplus
 
     async def _compare(self) -> float:
         await self.reload(exact=False)
@@ -93,7 +100,7 @@ class NotifierReconciler(Cache[Notifier]):
         rows = await self._outbox.named(key)
         if row := next((r for r in rows if (r.uid, r.generation) == _version(notifier)), None):
             wanted = status.status_of(row)
-        elif status.is_surplus(notifier, self.items.values()):
+        elif self._is_surplus(key):
             wanted = status.surplus(datetime.now(UTC))
         else:
             raise OutOfDateError
@@ -113,7 +120,7 @@ class NotifierReconciler(Cache[Notifier]):
         if not (body and notifier) or _version(notifier) != (uid, body["metadata"]["generation"]):
             return
         declared = next((row.generation for row in rows if row.uid == uid), None)
-        if declared is not None or not status.is_surplus(notifier, self.items.values()):
+        if declared is not None or not self._is_surplus(key):
             # First the Jobs of an earlier namespace of this name go, so that it hears of none.
             await namespaces.enter(self._ledger, self._kube, key.namespace)
             await self._outbox.declare(notifier, replaces=declared)
@@ -124,9 +131,8 @@ class NotifierReconciler(Cache[Notifier]):
         self._recorder.keep_only({row.uid for row in rows})
         for key in self.items.keys() - {row.key for row in rows}:
             # Such as after a restore of the ledger. One that is shown as surplus need not ask.
-            notifier = self.items[key]
-            was_declared = notifier.status.pending is not None
-            if was_declared or not status.is_surplus(notifier, self.items.values()):
+            was_declared = self.items[key].status.pending is not None
+            if was_declared or not self._is_surplus(key):
                 self._dirty.add(key)
         if not rows:
             return PASS_SECONDS if self.items else COMPARE_SECONDS

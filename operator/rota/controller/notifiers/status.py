@@ -1,5 +1,6 @@
 """Decides what a Notifier's status and metrics say. Pure, and from the ledger alone."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
@@ -7,6 +8,7 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
 from rota.ledger.notifications import NotifierRow
+from rota.resources.base import Key
 from rota.resources.conditions import Verdict
 from rota.resources.notifier import Notifier, NotifierStatus
 from rota.resources.reasons import Reason
@@ -15,12 +17,15 @@ from rota.resources.reasons import Reason
 MAX_PER_NAMESPACE = 10
 
 
-def is_surplus(notifier: Notifier, notifiers: Iterable[Notifier]) -> bool:
-    def age(each: Notifier) -> tuple[datetime, str]:
-        return each.metadata.creation_timestamp, each.metadata.name
-
-    neighbours = (n for n in notifiers if n.metadata.namespace == notifier.metadata.namespace)
-    return sum(age(each) < age(notifier) for each in neighbours) >= MAX_PER_NAMESPACE
+def surplus_among(notifiers: Iterable[Notifier]) -> set[Key]:
+    """Those past their namespace's limit, which are its newest."""
+    places: Counter[str] = Counter()
+    found = set()
+    for _, key in sorted((each.metadata.creation_timestamp, each.key) for each in notifiers):
+        places[key.namespace] += 1
+        if places[key.namespace] > MAX_PER_NAMESPACE:
+            found.add(key)
+    return found
 
 
 def surplus(now: datetime) -> NotifierStatus:
