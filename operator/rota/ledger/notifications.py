@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from psycopg.types.json import Jsonb
+from pydantic import Field
 
 from rota.ledger.connection import Connection
 from rota.ledger.records import Ending, Named, Record
@@ -69,6 +70,8 @@ class Incident(Record):
     """There have been failures since it was last told."""
     changing_since: datetime | None = None
     """Since when the resource has looked otherwise than was told."""
+    revision: str | None = Field(default=None, exclude=True)
+    """Of the row that it was read from."""
 
 
 class Casebook(Record):
@@ -114,8 +117,14 @@ class NotifierLedger(Connection):
         rows = await self._values("notifiers_named", **key._asdict())
         return [NotifierRow(**row) for row in rows]
 
-    async def casebook(self, uid: str) -> Casebook | None:
-        return next((Casebook(**row) for row in await self._values("casebook", uid=uid)), None)
+    async def casebook(self, uid: str, earlier: Casebook | None = None) -> Casebook | None:
+        """Reads only the incidents that have changed since `earlier`: there may be thousands."""
+        known = earlier.incidents if earlier else {}
+        revisions = Jsonb({key: each.revision for key, each in known.items()})
+        for row in await self._values("casebook", uid=uid, known=revisions):
+            incidents = {key: each or known[key] for key, each in row["incidents"].items()}
+            return Casebook(**row | {"incidents": incidents})
+        return None
 
     async def record(
         self,

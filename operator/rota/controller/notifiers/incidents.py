@@ -44,8 +44,9 @@ def plan(
         planner.survey()
     planner.remind()
     before, after = book.incidents, planner.incidents
-    changed = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
-    return Plan(changed, planner.notices)
+    changed = {key: each for key, each in after.items() if each is not before.get(key)}
+    ended = dict.fromkeys(before.keys() - after.keys())
+    return Plan({**changed, **ended}, planner.notices)
 
 
 def _key(event: Event, uid: str) -> str:
@@ -100,13 +101,17 @@ class _Planner:
             if notice.uid not in self.resources or not self._covers(notice.uid):
                 if self._has_lasted(key):
                     del self.incidents[key]
-            elif notice.event == "Failed":
+            elif notice.event == "Failed" and incident.changing_since:
                 self._amend(key, changing_since=None)
         for uid, resource in self.resources.items():
-            if self._covers(uid):
+            # Most are well, and that is quicker to see than whether a long selector matches.
+            is_of_note = (
+                resource.status.condition("Stalled") or _key("Stalled", uid) in self.incidents
+            )
+            if is_of_note and self._covers(uid):
                 self._survey_stall(resource)
-                if isinstance(resource, Queue):
-                    self._survey_dead_letters(resource)
+            if isinstance(resource, Queue) and self._covers(uid):
+                self._survey_dead_letters(resource)
 
     def remind(self) -> None:
         for key, incident in list(self.incidents.items()):
@@ -177,7 +182,9 @@ class _Planner:
         return incident.told_at is not None and abs(self.now - incident.told_at) >= REMIND
 
     def _amend(self, key: str, **changes: object) -> None:
-        self.incidents[key] = self.incidents[key].model_copy(update=changes)
+        incident = self.incidents[key]
+        if any(getattr(incident, name) != value for name, value in changes.items()):
+            self.incidents[key] = incident.model_copy(update=changes)
 
     def _open(self, key: str, notice: Notice) -> None:
         self.incidents[key] = Incident(notice=notice, told_at=self.now)

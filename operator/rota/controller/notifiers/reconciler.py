@@ -149,6 +149,7 @@ class NotifierReconciler(Cache[Notifier]):
             has_room = row.uid not in self._couriers and len(self._couriers) < MAX_TURNS
             if (row.wants_turn or has_more) and has_room:
                 self._couriers[row.uid] = tasks.create_task(self._send(known))
+            await asyncio.sleep(0)  # planning may await nothing, and the scheduler shares this loop
         return PASS_SECONDS
 
     def _resources(self, names: set[str]) -> dict[str, dict[str, Job | Queue]]:

@@ -27,7 +27,7 @@ class Recorder:
         """True if there may be new messages to send."""
         book = self._books.get(row.uid)
         if book is None or book.revision != row.revision or row.has_news:
-            if (book := await self._ledger.casebook(row.uid)) is None:
+            if (book := await self._ledger.casebook(row.uid, book)) is None:
                 return False
             self._books[row.uid] = book
         if not spec.selector.is_empty:

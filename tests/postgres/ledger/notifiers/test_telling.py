@@ -190,3 +190,20 @@ async def test_a_failed_run_key_is_told_only_as_a_failure(desk):
     for _ in range(2):
         await desk.step(notifier, minutes=1)
     assert hook.heard == [FAILED]
+
+
+async def test_a_replica_reads_again_only_the_incidents_that_have_changed(desk):
+    notifier, _ = await desk.notifier()
+    same, worse, mended = [await desk.job(name) for name in ("same", "worse", "mended")]
+    for job in (same, worse, mended):
+        await desk.runs(job, "F")
+    await desk.record(notifier)
+    before = await desk.outbox.casebook(notifier.metadata.uid)
+    await desk.runs(worse, "F")
+    await desk.runs(mended, "S")
+    await desk.record(notifier)
+
+    after = await desk.outbox.casebook(notifier.metadata.uid, before)
+    assert after == await desk.outbox.casebook(notifier.metadata.uid)
+    kept = {e.notice.name: e is before.incidents[key] for key, e in after.incidents.items()}
+    assert kept == {"same": True, "worse": False}

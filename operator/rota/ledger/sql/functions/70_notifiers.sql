@@ -115,11 +115,15 @@ LANGUAGE sql STABLE AS $$
     SELECT rota_operator.notifier_row(n) FROM rota.notifiers n WHERE (namespace, name) = (p_namespace, p_name)
 $$;
 
--- A Notifier's incidents and its oldest news, as of one revision.
-CREATE FUNCTION rota_operator.casebook(p_uid uuid) RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
+-- A Notifier's incidents and its oldest news, as of one revision. p_known maps the keys of the
+-- incidents that the caller has to their revisions. Those that are still the same are given as null.
+CREATE FUNCTION rota_operator.casebook(p_uid uuid, p_known jsonb) RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
     SELECT jsonb_build_object(
         'revision', revision,
-        'incidents', (SELECT coalesce(jsonb_object_agg(key, incident), '{}') FROM rota.incidents WHERE notifier = p_uid),
+        'incidents', (
+            SELECT coalesce(jsonb_object_agg(key, CASE WHEN p_known ->> key IS DISTINCT FROM i.revision::text
+                                                       THEN incident || jsonb_build_object('revision', i.revision) END), '{}')
+            FROM rota.incidents i WHERE notifier = p_uid),
         'news', ARRAY(SELECT news || jsonb_build_object('number', number) FROM rota.run_news
                       WHERE notifier = p_uid ORDER BY number LIMIT 500))
     FROM rota.notifiers WHERE uid = p_uid

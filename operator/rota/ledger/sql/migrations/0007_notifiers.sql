@@ -40,6 +40,8 @@ CREATE TABLE rota.incidents (
     notifier uuid REFERENCES rota.notifiers ON DELETE CASCADE,
     key text,
     incident jsonb NOT NULL,
+    -- Each change makes a new row, so a replica can tell whether its copy is current.
+    revision uuid NOT NULL DEFAULT gen_random_uuid(),
     PRIMARY KEY (notifier, key)
 );
 
