@@ -9,7 +9,8 @@ from rota.controller.notifiers.addresses import Allowed, Endpoint
 from rota.controller.notifiers.receiver import receiver_in
 from rota.resources.conditions import StalledError
 from rota.resources.notifier import UrlSecretRef
-from tests.unit.samples import scenarios
+from rota.tls.certificates import renewed
+from tests.unit.samples import NOON, scenarios
 
 PUBLIC = ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34", "64:ff9b::93.184.216.34"]
 NOT_PUBLIC = [
@@ -47,6 +48,10 @@ def test_no_other_address_is_open_by_default():
     "a wildcard's lookalike": ("*.corp.example", "notcorp.example", "10.0.0.1", False),
     "a host that leads to loopback": ("chat", "chat", "::ffff:127.0.0.1", False),
     "a host that leads to link-local": ("chat", "chat", "169.254.0.1", False),
+    "the same through NAT64": ("chat", "chat", "64:ff9b::169.254.0.1", False),
+    "a host that leads to AWS's metadata": ("chat", "chat", "fd00:ec2::254", False),
+    "a host that leads to Azure's": ("chat", "chat", "168.63.129.16", False),
+    "a host that leads to Alibaba's": ("chat", "chat", "100.100.100.200", False),
 })  # fmt: skip
 def test_what_the_chart_allows(allow, host, address, expected):
     assert permits([allow], "http", host, address) == expected
@@ -118,3 +123,9 @@ def test_a_bad_secret_is_named_and_never_quoted(secret, reason):
         receiver_in(secret, REF)
     assert raised.value.verdict.reason == reason
     assert "private" not in str(raised.value)
+
+
+def test_a_bundle_of_authorities_may_have_comments_in_any_language():
+    bundle = "# Főtanúsítvány\n".encode() + renewed({}, "hook", NOON)["ca.crt"]
+    found = receiver_in({"url": b"https://a", "ca.crt": bundle}, REF)
+    assert found.authorities.cert_store_stats()["x509"] == 1

@@ -6,6 +6,7 @@ its own copy. So a change there must last for SETTLE, and any replica that does 
 that wait again: two that disagree cannot make an incident flap.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -43,8 +44,9 @@ def plan(
         planner.survey()
     planner.remind()
     before, after = book.incidents, planner.incidents
-    changed = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
-    return Plan(changed, planner.notices)
+    changed = {key: each for key, each in after.items() if each is not before.get(key)}
+    ended = dict.fromkeys(before.keys() - after.keys())
+    return Plan({**changed, **ended}, planner.notices)
 
 
 def _key(event: Event, uid: str) -> str:
@@ -52,7 +54,8 @@ def _key(event: Event, uid: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """Without control characters, which a terminal would obey and the ledger may refuse."""
+    """Without colours or control characters, which a terminal obeys and the ledger may refuse."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return "".join(each for each in text if each.isprintable() or each in "\n\t")
 
 
@@ -98,13 +101,17 @@ class _Planner:
             if notice.uid not in self.resources or not self._covers(notice.uid):
                 if self._has_lasted(key):
                     del self.incidents[key]
-            elif notice.event == "Failed":
+            elif notice.event == "Failed" and incident.changing_since:
                 self._amend(key, changing_since=None)
         for uid, resource in self.resources.items():
-            if self._covers(uid):
+            # Most are well, and that is quicker to see than whether a long selector matches.
+            is_of_note = (
+                resource.status.condition("Stalled") or _key("Stalled", uid) in self.incidents
+            )
+            if is_of_note and self._covers(uid):
                 self._survey_stall(resource)
-                if isinstance(resource, Queue):
-                    self._survey_dead_letters(resource)
+            if isinstance(resource, Queue) and self._covers(uid):
+                self._survey_dead_letters(resource)
 
     def remind(self) -> None:
         for key, incident in list(self.incidents.items()):
@@ -114,8 +121,8 @@ class _Planner:
     def _survey_stall(self, resource: Job | Queue) -> None:
         key = _key("Stalled", resource.metadata.uid)
         incident, stall = self.incidents.get(key), resource.status.condition("Stalled")
-        if stall and stall.reason == Reason.RUN_KEY_FAILED and "Failed" in self.spec.events:
-            stall = None  # it is told as the failure that it is
+        if stall and stall.reason == Reason.RUN_KEY_FAILED and self._told_as_failure(resource):
+            stall = None
         if incident and incident.told_at:
             ready = resource.status.condition("Ready")
             if not (ready and ready.status == "True"):
@@ -151,6 +158,9 @@ class _Planner:
             else:
                 self._recover(key, self._about(queue, "DeadLetters"))
 
+    def _told_as_failure(self, job: Job | Queue) -> bool:
+        return "Failed" in self.spec.events and _key("Failed", job.metadata.uid) in self.incidents
+
     def _covers(self, uid: str) -> bool:
         if self.spec.selector.is_empty:
             return True
@@ -172,7 +182,9 @@ class _Planner:
         return incident.told_at is not None and abs(self.now - incident.told_at) >= REMIND
 
     def _amend(self, key: str, **changes: object) -> None:
-        self.incidents[key] = self.incidents[key].model_copy(update=changes)
+        incident = self.incidents[key]
+        if any(getattr(incident, name) != value for name, value in changes.items()):
+            self.incidents[key] = incident.model_copy(update=changes)
 
     def _open(self, key: str, notice: Notice) -> None:
         self.incidents[key] = Incident(notice=notice, told_at=self.now)

@@ -3,7 +3,9 @@
 import asyncio
 
 from rota.ledger.notifications import Notice
-from tests.postgres.ledger.harness import COMPLETED, EXIT_1, NAMESPACE, new_uid
+from rota.resources.conditions import Verdict
+from rota.resources.job import JobStatus
+from tests.postgres.ledger.harness import COMPLETED, EXIT_1, NAMESPACE, PATIENCE_SECONDS, new_uid
 
 FAILED = "report failed"
 
@@ -125,7 +127,7 @@ async def test_each_notifier_has_its_own_selector_events_and_log(desk):
     wordy, to_wordy = await desk.notifier("wordy", includeLog=True, events=["Failed"])
     ours, theirs = await desk.job("ours", {"team": "a"}), await desk.job("theirs", {"team": "b"})
     await desk.ledger.ask(ours)
-    await desk.ledger.finish(await desk.ledger.start(), EXIT_1, log_tail="!")
+    await desk.ledger.finish(await desk.ledger.start(), EXIT_1, log_tail="\x1b[1;31m!\x1b[0m")
     await desk.runs(theirs, "FS")
 
     await desk.recorder.record(team.spec, await desk.row(team), {})  # its copy lacks both Jobs
@@ -146,3 +148,62 @@ async def test_a_full_outbox_drops_its_oldest(desk):
     status = await desk.status(notifier)
     assert (status.pending, status.dropped) == (1000, 3)
     assert (await desk.outbox.take_turn(row.uid)).notice.name == "j3"
+
+
+async def test_no_run_and_no_tick_waits_while_a_notifier_is_removed(desk):
+    (leaving, _), (staying, hook) = await desk.notifier("leaving"), await desk.notifier()
+    job, ledger = await desk.job(), desk.ledger
+    await desk.job("hourly", schedule="0 * * * *")
+    async with await desk.outbox.connect() as slow, slow.transaction():
+        await slow.execute("SELECT rota_operator.remove_notifier(%s)", [leaving.metadata.uid])
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await desk.runs(job, "F")
+            await ledger.tick(hours=4)
+    await desk.step(staying)
+    assert hook.heard == [FAILED, "hourly missed its schedule"]
+
+
+async def test_old_runs_that_a_ledger_learns_from_their_objects_are_no_news(desk):
+    job, ledger = await desk.job(), desk.ledger
+    await desk.runs(job, "FSF")
+    objects = await ledger.publish()
+    ledger.sql("DELETE FROM rota.invocations; DELETE FROM rota.jobs")
+    ledger.advance(days=1)
+    await ledger.declare(job)
+    notifier, hook = await desk.notifier()
+    for each in objects:
+        await ledger.operator.observe(each)
+    await desk.step(notifier)
+    assert ((await ledger.row(job)).last_run.phase, hook.heard) == ("Failed", [])
+
+    ledger.step_clock(hours=-5)  # to before the Notifier was made
+    await desk.runs(await desk.job("new"), "F")
+    await desk.step(notifier)
+    assert hook.heard == ["new failed"]
+
+
+async def test_a_failed_run_key_is_told_only_as_a_failure(desk):
+    (notifier, hook), job = await desk.notifier(), await desk.job()
+    await desk.runs(job, "F")
+    stalled = {"conditions": Verdict("Stalled", "RunKeyFailed").conditions(desk.ledger.now)}
+    desk.resources[job.metadata.uid] = job.model_copy(update={"status": JobStatus(**stalled)})
+    for _ in range(2):
+        await desk.step(notifier, minutes=1)
+    assert hook.heard == [FAILED]
+
+
+async def test_a_replica_reads_again_only_the_incidents_that_have_changed(desk):
+    notifier, _ = await desk.notifier()
+    same, worse, mended = [await desk.job(name) for name in ("same", "worse", "mended")]
+    for job in (same, worse, mended):
+        await desk.runs(job, "F")
+    await desk.record(notifier)
+    before = await desk.outbox.casebook(notifier.metadata.uid)
+    await desk.runs(worse, "F")
+    await desk.runs(mended, "S")
+    await desk.record(notifier)
+
+    after = await desk.outbox.casebook(notifier.metadata.uid, before)
+    assert after == await desk.outbox.casebook(notifier.metadata.uid)
+    kept = {e.notice.name: e is before.incidents[key] for key, e in after.incidents.items()}
+    assert kept == {"same": True, "worse": False}

@@ -5,7 +5,8 @@
 -- controller/notifiers/incidents.py, and record_notices() takes only the first replica's result.
 -- Messages wait in the outbox until an operator, holding a turn, has delivered them.
 --
--- The triggers lock a Notifier only against deletion, so no run waits for a delivery.
+-- The triggers lock a Notifier only against deletion, and pass over one that is being deleted. So no
+-- run waits for one.
 
 -- A Job's latest result as news. p_failures is how many runs have failed, or had, in a row.
 CREATE FUNCTION rota_operator.news_of(p_job rota.jobs, p_failures integer, p_include_log boolean) RETURNS jsonb
@@ -24,7 +25,11 @@ CREATE FUNCTION rota_operator.note_result() RETURNS trigger LANGUAGE plpgsql AS 
 BEGIN
     INSERT INTO rota.run_news (notifier, news)
     SELECT uid, rota_operator.news_of(NEW, greatest(OLD.consecutive_failures, NEW.consecutive_failures), include_log)
-    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE;
+    FROM rota.notifiers WHERE namespace = NEW.namespace
+      -- After a restore, the tally goes over old runs again. A run that has just ended is news even
+      -- if the clocks say that the Notifier is younger.
+      AND (NEW.last_run ->> 'finished_at')::timestamptz >= least(created_at, rota_operator.now() - interval '1 minute')
+    FOR KEY SHARE SKIP LOCKED;
     RETURN NULL;
 END
 $$;
@@ -36,7 +41,7 @@ CREATE FUNCTION rota_operator.note_missed() RETURNS trigger LANGUAGE plpgsql AS 
 BEGIN
     INSERT INTO rota.run_news (notifier, news)
     SELECT uid, jsonb_build_object('job', NEW.job, 'job_uid', NEW.job_uid, 'run', rota_operator.ending(NEW))
-    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE;
+    FROM rota.notifiers WHERE namespace = NEW.namespace FOR KEY SHARE SKIP LOCKED;
     RETURN NULL;
 END
 $$;
@@ -44,12 +49,14 @@ $$;
 CREATE TRIGGER note_missed AFTER INSERT ON rota.invocations FOR EACH ROW
 WHEN (NEW.reason = 'Missed') EXECUTE FUNCTION rota_operator.note_missed();
 
+-- A generation goes back only from p_replaces, which happens when etcd is restored from a backup.
 CREATE FUNCTION rota_operator.declare_notifier(
-    p_uid uuid, p_namespace text, p_name text, p_generation bigint, p_include_log boolean, p_created_at timestamptz
+    p_uid uuid, p_namespace text, p_name text, p_generation bigint, p_include_log boolean, p_created_at timestamptz,
+    p_replaces bigint
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO rota.notifiers (uid, namespace, name, generation, include_log)
-    VALUES (p_uid, p_namespace, p_name, p_generation, p_include_log) ON CONFLICT DO NOTHING;
+    INSERT INTO rota.notifiers (uid, namespace, name, generation, include_log, created_at)
+    VALUES (p_uid, p_namespace, p_name, p_generation, p_include_log, p_created_at) ON CONFLICT DO NOTHING;
     IF FOUND THEN
         -- Jobs may have failed since the API server accepted it. That time is rounded down to a second.
         INSERT INTO rota.run_news (notifier, news)
@@ -60,7 +67,7 @@ BEGIN
     END IF;
     -- The edit may be the fix, so nothing waits out its back-off.
     UPDATE rota.notifiers SET generation = p_generation, include_log = p_include_log, check_at = NULL, rest_until = NULL
-    WHERE uid = p_uid AND generation < p_generation;
+    WHERE uid = p_uid AND (generation < p_generation OR generation = p_replaces AND generation > p_generation);
     IF FOUND THEN
         UPDATE rota.outbox SET due_at = rota_operator.now() WHERE notifier = p_uid;
     END IF;
@@ -108,11 +115,15 @@ LANGUAGE sql STABLE AS $$
     SELECT rota_operator.notifier_row(n) FROM rota.notifiers n WHERE (namespace, name) = (p_namespace, p_name)
 $$;
 
--- A Notifier's incidents and its oldest news, as of one revision.
-CREATE FUNCTION rota_operator.casebook(p_uid uuid) RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
+-- A Notifier's incidents and its oldest news, as of one revision. p_known maps the keys of the
+-- incidents that the caller has to their revisions. Those that are still the same are given as null.
+CREATE FUNCTION rota_operator.casebook(p_uid uuid, p_known jsonb) RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
     SELECT jsonb_build_object(
         'revision', revision,
-        'incidents', (SELECT coalesce(jsonb_object_agg(key, incident), '{}') FROM rota.incidents WHERE notifier = p_uid),
+        'incidents', (
+            SELECT coalesce(jsonb_object_agg(key, CASE WHEN p_known ->> key IS DISTINCT FROM i.revision::text
+                                                       THEN incident || jsonb_build_object('revision', i.revision) END), '{}')
+            FROM rota.incidents i WHERE notifier = p_uid),
         'news', ARRAY(SELECT news || jsonb_build_object('number', number) FROM rota.run_news
                       WHERE notifier = p_uid ORDER BY number LIMIT 500))
     FROM rota.notifiers WHERE uid = p_uid
@@ -201,6 +212,7 @@ BEGIN
     -- Only a failure gives a message up, so one that outlived an outage of Rota's own is still tried.
     PERFORM rota_operator.drop_notices(p_uid, ARRAY(
         SELECT number FROM rota.outbox
-        WHERE notifier = p_uid AND created_at <= v_now - interval '1 day' AND (p_problem IS NOT NULL OR number = p_number)));
+        WHERE notifier = p_uid AND created_at <= v_now - interval '1 day'
+          AND coalesce(p_problem ->> 'reason' <> 'Unavailable', number = p_number)));
 END
 $$;

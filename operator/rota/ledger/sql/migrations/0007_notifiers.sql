@@ -5,6 +5,7 @@ CREATE TABLE rota.notifiers (
     name text NOT NULL,
     generation bigint NOT NULL,
     include_log boolean NOT NULL,
+    created_at timestamptz NOT NULL,
     -- Changes whenever its incidents do, or its news is taken.
     revision uuid NOT NULL DEFAULT gen_random_uuid(),
 
@@ -39,6 +40,8 @@ CREATE TABLE rota.incidents (
     notifier uuid REFERENCES rota.notifiers ON DELETE CASCADE,
     key text,
     incident jsonb NOT NULL,
+    -- Each change makes a new row, so a replica can tell whether its copy is current.
+    revision uuid NOT NULL DEFAULT gen_random_uuid(),
     PRIMARY KEY (notifier, key)
 );
 
