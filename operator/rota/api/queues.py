@@ -1,5 +1,6 @@
 """Sending to a Queue, looking at its messages, and dealing with its dead letters."""
 
+import re
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 from functools import partial
@@ -83,7 +84,15 @@ class QueueRoutes:
 
     async def peek(self, request: web.Request) -> web.Response:
         state = request.query.get("state") or "ready"
-        found = await self._call(request, admin.peek, state, *_paging(request))
+        if (digest := request.query.get("errorDigest")) is None:
+            found = await self._call(request, admin.peek, state, *_paging(request))
+        elif state == "dead" and re.fullmatch("[0-9a-f]{64}", digest):
+            found = await self._call(request, admin.peek_error, digest, *_paging(request))
+        else:
+            raise ApiError(
+                HTTPStatus.BAD_REQUEST,
+                "errorDigest needs state=dead, and a digest that the route `errors` gave",
+            )
         return page("QueueMessages", [*map(msgspec.Raw, found.messages)], found.more_after)
 
     async def errors(self, request: web.Request) -> web.Response:
@@ -91,6 +100,7 @@ class QueueRoutes:
         items = [
             {
                 "error": each.error,
+                "digest": each.digest,
                 "count": each.count,
                 "firstDiedAt": each.first_died_at,
                 "lastDiedAt": each.last_died_at,

@@ -3,6 +3,7 @@
 Bad input, an unknown queue included, raises psycopg's DataError.
 """
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -84,6 +85,11 @@ class DeadError:
     count: int
     first_died_at: datetime
     last_died_at: datetime
+
+    @property
+    def digest(self) -> str:
+        """Names the error in a URL. Its text may be long or private, and URLs get logged."""
+        return hashlib.sha256(self.error.encode()).hexdigest()
 
 
 async def is_outdated(conn: AsyncConnection[Any]) -> bool:
@@ -186,7 +192,18 @@ async def peek(conn: AsyncConnection[Any], name: str, state: str, after: int, li
     The page ends early with the message that takes it past PAGE_BYTES.
     """
     arguments = {"name": name, "state": state, "after": after, "limit": limit + 1}
-    found = await _as_json(conn, "peek", arguments)
+    return _page(await _as_json(conn, "peek", arguments), limit)
+
+
+async def peek_error(
+    conn: AsyncConnection[Any], name: str, digest: str, after: int, limit: int
+) -> Page:
+    """As `peek`, for the dead letters of the DeadError that has this digest."""
+    arguments = {"name": name, "digest": digest, "after": after, "limit": limit + 1}
+    return _page(await _as_json(conn, "peek_error", arguments), limit)
+
+
+def _page(found: list[tuple[Any, ...]], limit: int) -> Page:
     texts = [text for _, text in found[:limit] if text is not None]
     return Page(texts, found[len(texts) - 1][0] if len(found) > len(texts) else None)
 

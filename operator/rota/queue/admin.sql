@@ -41,8 +41,20 @@ SELECT * FROM mdb_queue.message(%(id)s::bigint) WHERE queue = %(name)s;
 -- name: peek
 SELECT * FROM mdb_queue.peek(%(name)s, %(state)s, %(limit)s::integer, %(after)s::bigint);
 
+-- name: peek_error
+-- The dead letters whose error's first line has this SHA-256 digest.
+SELECT found.* FROM (
+    SELECT m.id FROM mdb_queue.messages m
+    WHERE m.queue_id = (SELECT id FROM mdb_queue.queues WHERE name = %(name)s)
+      AND m.id > %(after)s::bigint AND m.exhausted AND m.visible_at <= clock_timestamp()
+      AND m.id NOT IN (SELECT id FROM mdb_queue.acks)
+      AND encode(sha256(convert_to(mdb_queue._headline(m), 'UTF8')), 'hex') = %(digest)s
+    ORDER BY m.id LIMIT %(limit)s
+) letters, mdb_queue.message(letters.id) found
+WHERE found.state = 'dead';
+
 -- name: as_json
--- Around `message` or `peek`. Once the texts have filled a page, the rest are null.
+-- Around one of the three above. Once the texts have filled a page, the rest are null.
 SELECT id, CASE WHEN sum(octet_length(body)) OVER (ORDER BY id) - octet_length(body) < %(bytes)s
                 THEN body END
 FROM (

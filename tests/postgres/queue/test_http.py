@@ -157,3 +157,26 @@ async def test_discovery_lists_each_subresource_once_with_its_verbs(http):
     verbs = {each["name"].removeprefix("queues/"): each["verbs"] for each in listed}
     assert (verbs["messages"], verbs["peek"]) == (["create", "get"], ["get"])
     assert len(verbs) == len(listed) and all(map(str.isalpha, verbs))
+
+
+async def test_the_dead_letters_of_one_error_are_paged_by_its_digest(db, http):
+    await asyncio.to_thread(db.declare, "other")
+    errors = ["zu spät\nat line 1", "refused", "zu spät\nat line 2", "zu spät", None]
+    for queue in ("other", "work"):
+        ids = db.enqueue_batch([1] * 6, queue)
+        for message, error in zip(db.claim(5, queue), errors, strict=True):
+            db.nack(message, error=error, retry=False)
+    groups = (await (await http.get(f"{WORK}/errors")).json())["items"]
+    digests = {each["error"]: each["digest"] for each in groups}
+
+    async def peek(error, rest=""):
+        url = f"{WORK}/peek?state=dead&limit=2&errorDigest={digests[error]}{rest}"
+        page = await (await http.get(url)).json()
+        return [each["id"] for each in page["items"]], page["metadata"].get("continue")
+
+    first, token = await peek("zu spät")
+    assert first == [ids[0], ids[2]]
+    assert await peek("zu spät", f"&continue={token}") == ([ids[3]], None)
+    assert await peek("") == ([ids[4]], None)
+    for query in (f"errorDigest={digests['refused']}", "state=dead&errorDigest=refused"):
+        assert (await http.get(f"{WORK}/peek?{query}")).status == 400
