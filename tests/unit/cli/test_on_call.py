@@ -36,7 +36,7 @@ def test_status_reads_as_much_as_the_user_may_and_names_the_rest(cluster):
     assert "queues, backfills, notifiers in mail\nyou may not list queues in shop" in done.stderr
 
     forbid(cluster, "/api/v1/namespaces")
-    assert "-A looked in shop" in plugin("status -A").stderr
+    assert "only shop was read" in plugin("status -A").stderr
 
     forbid(cluster, ROTA)
     assert plugin("status -A", 1).stdout == plugin("status", 1).stdout == ""

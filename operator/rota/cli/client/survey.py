@@ -17,6 +17,13 @@ _REQUESTS_AT_ONCE = 4
 _NAMESPACES_NAMED = 5
 # The plugin may be newer than the cluster's Rota, which then does not serve these.
 _NEWER_KINDS = ("backfills", "notifiers")
+PLURALS = ("jobs", "appservices", "invocations", "queues", *_NEWER_KINDS)
+
+
+class Scope(NamedTuple):
+    plural: str
+    namespace: str | None
+    """None for all of them."""
 
 
 class Listing(NamedTuple):
@@ -34,17 +41,21 @@ def in_parallel(ask: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 
 def snapshot(api: Api, everywhere: bool) -> Snapshot:
-    plurals = ("jobs", "appservices", "invocations", "queues", *_NEWER_KINDS)
-    found, gaps = listing(api, plurals, everywhere)
-    outage = None
+    found, gaps = listing(api, PLURALS, everywhere)
+    outage, doubts = health(api, found["jobs"])
+    return Snapshot(**found, outage=outage, gaps=gaps + doubts)
+
+
+def health(api: Api, jobs: Sequence[Json]) -> tuple[str | None, list[str]]:
+    """A snapshot's `outage`, and the gap to add to it if Rota could not be asked."""
     try:
-        _ask_rota(api, found["jobs"])
+        _ask_rota(api, jobs)
     except ApiError as error:
         if error.may_pass and error.status != HTTPStatus.TOO_MANY_REQUESTS:
-            outage = error.message
-        else:  # The chart can leave the HTTP API out, and the API server can throttle the user.
-            gaps.append(f"could not ask whether the operator is up: {error.message}")
-    return Snapshot(**found, outage=outage, gaps=gaps)
+            return error.message, []
+        # The chart can leave the HTTP API out, and the API server can throttle the user.
+        return None, [f"could not ask whether the operator is up: {error.message}"]
+    return None, []
 
 
 def _ask_rota(api: Api, jobs: Sequence[Json]) -> None:
@@ -64,44 +75,63 @@ def _ask_rota(api: Api, jobs: Sequence[Json]) -> None:
 
 
 def listing(api: Api, plurals: Sequence[str], everywhere: bool) -> Listing:
-    """Raises if the user may list nothing at all, which must not pass for an empty cluster."""
-    found: dict[str, list[Json]] = {}
-    gaps: list[str] = []
-    if everywhere:
-        lists = in_parallel(lambda p: _allowed(p, api.objects_everywhere(p, API_VERSION)), plurals)
-        found = {p: got for p, got in zip(plurals, lists, strict=True) if isinstance(got, list)}
-    if not (rest := [each for each in plurals if each not in found]):
-        return Listing(found, gaps)
+    def read(scope: Scope) -> list[Json]:
+        if scope.namespace is None:
+            return list(api.objects_everywhere(scope.plural, API_VERSION))
+        return list(api.within(scope.namespace).objects(scope.plural))
 
+    lists, gaps = read_allowed(api, plurals, everywhere, read)
+    found: dict[str, list[Json]] = {plural: [] for plural in plurals}
+    for scope, objects in lists.items():
+        found[scope.plural] += objects
+    return Listing(found, gaps)
+
+
+def read_allowed(
+    api: Api, plurals: Sequence[str], everywhere: bool, read: Callable[[Scope], R]
+) -> tuple[dict[Scope, R], list[str]]:
+    """Reads each kind in the widest scopes that the user may list. Also returns the gaps.
+
+    Raises if the user may list nothing at all, which must not pass for an empty cluster.
+    """
+    found: dict[Scope, R] = {}
+    gaps: list[str] = []
+
+    def try_each(scopes: Sequence[Scope]) -> dict[Scope, ApiError]:
+        refusals = {}
+        for scope, answer in zip(scopes, in_parallel(attempt, scopes), strict=True):
+            if isinstance(answer, ApiError):
+                refusals[scope] = answer
+            elif answer is not None:
+                found[scope] = answer
+        return refusals
+
+    def attempt(scope: Scope) -> R | ApiError | None:
+        try:
+            return read(scope)
+        except ApiError as error:
+            if scope.plural in _NEWER_KINDS and error.status == HTTPStatus.NOT_FOUND:
+                return None
+            if not is_forbidden(error):
+                raise
+            return error
+
+    if everywhere:
+        plurals = [each.plural for each in try_each([Scope(each, None) for each in plurals])]
+    if not plurals:
+        return found, gaps
     namespaces = _namespaces(api, gaps) if everywhere else [api.namespace]
-    asks = [(namespace, plural) for plural in rest for namespace in namespaces]
-    answers = in_parallel(lambda ask: _allowed(ask[1], api.within(ask[0]).objects(ask[1])), asks)
-    refusals = [each for each in answers if isinstance(each, ApiError)]
-    if refusals and not found and len(refusals) == len(asks):
-        raise refusals[0]
+    refusals = try_each([Scope(each, namespace) for each in plurals for namespace in namespaces])
+    if refusals and not found:
+        raise next(iter(refusals.values()))
     closed: dict[str, list[str]] = {}
-    found |= {plural: [] for plural in rest}
-    for (namespace, plural), answer in zip(asks, answers, strict=True):
-        if isinstance(answer, ApiError):
-            closed.setdefault(namespace, []).append(plural)
-        else:
-            found[plural] += answer
-    return Listing(found, gaps + _closed(closed))
+    for scope in refusals:
+        closed.setdefault(str(scope.namespace), []).append(scope.plural)
+    return found, gaps + _closed(closed)
 
 
 def is_forbidden(error: ApiError) -> bool:
     return error.status == HTTPStatus.FORBIDDEN
-
-
-def _allowed(plural: str, objects: Iterable[Json]) -> list[Json] | ApiError:
-    try:
-        return list(objects)
-    except ApiError as error:
-        if plural in _NEWER_KINDS and error.status == HTTPStatus.NOT_FOUND:
-            return []
-        if not is_forbidden(error):
-            raise
-        return error
 
 
 def _namespaces(api: Api, gaps: list[str]) -> list[str]:
@@ -111,7 +141,7 @@ def _namespaces(api: Api, gaps: list[str]) -> list[str]:
         if not is_forbidden(error):
             raise
     gaps.append(
-        f"you may not list namespaces, so -A looked in {api.namespace}; choose another with -n"
+        f"you may not list namespaces, so only {api.namespace} was read; choose another with -n"
     )
     return [api.namespace]
 

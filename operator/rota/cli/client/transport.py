@@ -1,8 +1,9 @@
 """HTTP to the API server, with every way of failing turned into a plain message."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import urllib3
@@ -34,6 +35,12 @@ class NotFoundError(ApiError):
     """The cluster serves this kind of object, and has none of that name."""
 
 
+class Stream(NamedTuple):
+    chunks: Iterator[bytes]
+    interrupt: Callable[[], None]
+    """Ends a read that another thread is waiting in."""
+
+
 class Transport:
     """Sends and returns raw bodies, as the Kubernetes client would round a message's numbers."""
 
@@ -52,9 +59,23 @@ class Transport:
             return self._open(method, path, query, body, self._timeout_seconds).data
 
     def stream(self, path: str, query: Query) -> Iterator[bytes]:
-        with self._explained(), self._open("GET", path, query, None, None) as response:
-            while chunk := response.read1(_CHUNK_BYTES):
-                yield chunk
+        yield from self.open_stream(path, query).chunks
+
+    def open_stream(self, path: str, query: Query, patience: float | None = None) -> Stream:
+        """`patience` is how long the server may be silent. By default it is for ever."""
+        with self._explained():
+            response = self._open("GET", path, query, None, patience)
+
+        def chunks() -> Iterator[bytes]:
+            with self._explained(), response:
+                while chunk := response.read1(_CHUNK_BYTES):
+                    yield chunk
+
+        def interrupt() -> None:
+            with suppress(OSError, RuntimeError, ValueError):  # It has ended already.
+                response.shutdown()
+
+        return Stream(chunks(), interrupt)
 
     def probe(self, path: str, query: Query) -> None:
         """Raises what `stream` would at its start, and reads none of the body."""
