@@ -1,0 +1,1 @@
+"""`kubectl rota dashboard`: a server on loopback, and in `static` the page that it serves."""

@@ -1,0 +1,49 @@
+"""A Queue's messages for the page. JSON goes as text, because JavaScript would round numbers."""
+
+from rota.cli.formats import exact_json
+from rota.cli.output.terminal import Failure
+from rota.resources.base import Json
+
+_PREVIEW = 200
+# Indenting can make a deeply nested payload a thousand times larger.
+_MOST_INDENTED = 2 << 20
+_PLAIN = ("state", "enqueuedAt", "visibleAt", "finishedAt", "groupKey", "dedupKey", "headers")
+
+
+def brief(message: Json) -> Json:
+    return {name: message.get(name) for name in _PLAIN} | {
+        "id": str(message["id"]),
+        "attempts": int(message["attempts"]),
+        "priority": int(message["priority"]),
+        "preview": _start(message["payload"], 0, _PREVIEW)[:_PREVIEW],
+    }
+
+
+def whole(message: Json) -> Json:
+    result = message.get("result")
+    return brief(message) | {
+        "payload": _indented(message["payload"]),
+        "result": None if result is None else _indented(result),
+        "failures": [
+            each | {"attempt": each["attempt"] and int(each["attempt"])}
+            for each in message["failures"] or ()
+        ],
+    }
+
+
+def _indented(value: object) -> str:
+    text = _start(value, 2, _MOST_INDENTED)
+    return text if len(text) <= _MOST_INDENTED else exact_json.dumps(value)
+
+
+def _start(value: object, indent: int, size: int) -> str:
+    """The value's text, which stops once it is longer than `size`."""
+    pieces, length = [], 0
+    try:
+        for piece in exact_json.pieces(value, indent):
+            pieces.append(piece)
+            if (length := length + len(piece)) > size:
+                break
+    except RecursionError:
+        raise Failure("the message is nested too deeply to show; read it with SQL") from None
+    return "".join(pieces)

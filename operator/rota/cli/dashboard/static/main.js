@@ -1,0 +1,36 @@
+// Starts the page: takes the token, sets up the frame, and shows the view that the URL names.
+
+import { adoptToken, get } from "./lib/api.js";
+import { startRouter } from "./lib/router.js";
+import { startClocks } from "./lib/time.js";
+import { watchConnection } from "./parts/connection.js";
+import { startShortcuts } from "./parts/shortcuts.js";
+import { startTheme } from "./parts/theme.js";
+import { startTooltips } from "./parts/tooltip.js";
+import { invocationView } from "./views/invocation.js";
+import { jobView } from "./views/job/page.js";
+import { overviewView } from "./views/overview.js";
+import { queueView } from "./views/queue/page.js";
+import { timelineView } from "./views/timeline/page.js";
+
+startTheme();
+startShortcuts();
+startTooltips();
+startClocks();
+await adoptToken();
+watchConnection();
+startRouter([
+  [/^\/$/, overviewView],
+  [/^\/timeline$/, timelineView],
+  [/^\/ns\/([-\w.]+)\/jobs\/([-\w.]+)$/, jobView],
+  [/^\/ns\/([-\w.]+)\/jobs\/([-\w.]+)\/runs\/([-\w.]+)$/, invocationView],
+  [/^\/ns\/([-\w.]+)\/queues\/([-\w.]+)$/, queueView],
+]);
+
+get("/session").then(
+  ({ user, cluster }) => {
+    const place = cluster.replace(/^https?:\/\//, "");
+    document.querySelector("#session").textContent = user ? `${user} · ${place}` : place;
+  },
+  () => {}, // The view says what is wrong.
+);

@@ -1,0 +1,49 @@
+// Buttons that change something, and the word on how it went.
+
+import { post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { sentence } from "../lib/format.js";
+import { ask } from "./dialog.js";
+import { icon } from "./icons.js";
+import { callout } from "./status.js";
+
+const TOAST_MS = 6000;
+
+export function toast(text, isProblem = false) {
+  const element = isProblem ? callout("bad", "cross", text) : callout("good", "check", text);
+  document.querySelector("#toasts").append(element);
+  setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/** `forbidden` is why RBAC would refuse. The button then stays in reach of Tab, to say so. */
+export function action(label, iconName, forbidden, act, classes = "") {
+  if (forbidden) {
+    const attributes = { "aria-disabled": "true", "aria-description": forbidden };
+    return h("button", { ...attributes, "data-tip": forbidden }, icon("lock"), label);
+  }
+  async function onclick() {
+    try {
+      await act();
+    } catch (problem) {
+      toast(sentence(problem.message), true);
+    }
+  }
+  return h(`button.${classes}`, { onclick }, icon(iconName), label);
+}
+
+/** Suspends or resumes a Job or a Queue. `stop` is the word for suspending it, and its effect. */
+export function suspendAction(path, name, page, { stop, stopEffect, resumeEffect }) {
+  const suspend = !page.spec.suspend;
+  const verb = suspend ? stop : "Resume";
+  const confirm = () =>
+    ask({
+      title: `${verb} ${name}?`,
+      verb,
+      content: [
+        h("p", suspend ? stopEffect : resumeEffect),
+        page.suspendWarning && callout("warn", "alert", sentence(page.suspendWarning), "."),
+      ],
+      act: () => post(`${path}/suspend`, { suspend }),
+    });
+  return action(verb, suspend ? "pause" : "play", page.forbidden.suspend, confirm);
+}

@@ -1,0 +1,46 @@
+// What a view shows in place of its data: loading, empty, denied or disconnected.
+
+import { fill, h } from "../lib/dom.js";
+import { sentence } from "../lib/format.js";
+import { poll } from "../lib/poll.js";
+import { icon } from "./icons.js";
+
+export const notice = (name, title, ...detail) =>
+  h("div.notice", icon(name), h("h2", title), h("p", detail));
+
+export const loading = (rows = 6) =>
+  h(
+    "div.loading",
+    { role: "status", "aria-label": "Loading" },
+    Array.from({ length: rows }, () => h("div")),
+  );
+
+export const denied = (why) => notice("lock", "You may not see this", sentence(why));
+
+export function problemNotice({ status, message }) {
+  if (status === 401) return notice("lock", "This tab has no valid token", sentence(message));
+  if (status === 403) return denied(message);
+  if (status === 404) return notice("search", "Not found", sentence(message));
+  return notice("alert", "This could not be loaded", sentence(message));
+}
+
+/**
+ * Shows `page` in `main` once `path()` has answered, and calls `onData` with each new answer.
+ * Through an outage, the last answer stays. Returns a function that asks again at once.
+ */
+export function livePage(main, signal, { title, page, path, onData, pause }) {
+  document.title = `${title} · Rota`;
+  fill(main, h("div.page", loading()));
+  return poll(path, signal, {
+    pause,
+    onData(data) {
+      if (!page.isConnected) fill(main, page);
+      onData(data);
+    },
+    onProblem(problem) {
+      if (page.isConnected && (problem.mayPass || !problem.status)) return;
+      const shown = problemNotice(problem);
+      if (!shown.isEqualNode(main.firstChild)) fill(main, shown);
+    },
+  });
+}

@@ -1,0 +1,103 @@
+// A Job's past runs, as two charts and a table.
+
+import { h } from "../../lib/dom.js";
+import { bytes, duration, sentence } from "../../lib/format.js";
+import { paths } from "../../lib/router.js";
+import { clock, formatted, secondsBetween, when } from "../../lib/time.js";
+import { barChart } from "../../parts/charts.js";
+import { card, table } from "../../parts/layout.js";
+import { notice } from "../../parts/states.js";
+import { badge, callout, toneOf } from "../../parts/status.js";
+
+const MOST_BARS = 100;
+
+export const secondsOf = ({ durationSeconds, status }) =>
+  durationSeconds ??
+  (status.startedAt && status.finishedAt
+    ? secondsBetween(status.startedAt, status.finishedAt)
+    : null);
+
+function peakOf({ status }) {
+  const peaks = (status.attempts ?? [])
+    .map((each) => each.peakMemoryBytes)
+    .filter((each) => each != null);
+  return peaks.length ? Math.max(...peaks) : null;
+}
+
+/** How long it took, or has been running. */
+export function lengthOf(run) {
+  const seconds = secondsOf(run);
+  return seconds === null ? clock(run.status.startedAt, "elapsed") : duration(seconds);
+}
+
+export function charts(job, runs) {
+  function chart(title, valueOf, format, units, missing) {
+    const bars = runs
+      .filter((run) => valueOf(run) !== null)
+      .slice(0, MOST_BARS)
+      .reverse()
+      .map((run) => ({
+        value: valueOf(run),
+        tone: toneOf(run.status.phase),
+        time: run.status.startedAt,
+        href: paths.run(job.namespace, job.name, run.name),
+        tip: `${format(valueOf(run))} · ${run.status.phase}\n${formatted(run.status.startedAt, "full")}`,
+      }));
+    if (!bars.length) return card(title, h("p.blank", missing));
+    const sorted = bars.map((each) => each.value).sort((a, b) => a - b);
+    const summary = `median ${format(sorted[sorted.length >> 1])} · max ${format(sorted.at(-1))}`;
+    return card([title, h("small", summary)], barChart(title, bars, format, units));
+  }
+  return (
+    runs.some((run) => secondsOf(run) !== null) && [
+      chart("Duration", secondsOf, duration, [0.1, 1, 60, 3600]),
+      chart(
+        "Peak memory",
+        peakOf,
+        bytes,
+        [2 ** 10, 2 ** 20, 2 ** 30],
+        "None was recorded. The Pod runner cannot measure it.",
+      ),
+    ]
+  );
+}
+
+export function history(job, { runs, hasMore, problem }, zone, showMore) {
+  const link = (run) =>
+    h(
+      "a.covers",
+      { href: paths.run(job.namespace, job.name, run.name), "aria-label": run.name },
+      badge(run.status.phase ?? "Queued"),
+    );
+  const columns = [
+    ["Result", link],
+    ["Scheduled for", (run) => when(run.status.scheduledFor ?? run.startAt, zone)],
+    ["Trigger", (run) => run.status.trigger, "muted.optional"],
+    ["Detail", detailOf, "muted.rest"],
+    ["Took", lengthOf, "end"],
+    ["Memory", (run) => peakOf(run) !== null && bytes(peakOf(run)), "end.optional"],
+  ];
+  return card(
+    "History",
+    problem && callout("warn", "alert", "Only recent runs are shown. ", sentence(problem)),
+    runs.length ? table(columns, runs) : notice("clock", "It has not run yet"),
+    hasMore &&
+      h(
+        "footer",
+        showMore
+          ? h("button", { onclick: showMore }, "Show older runs")
+          : h("small", h("code", "kubectl rota history"), " lists older runs."),
+      ),
+  );
+}
+
+function detailOf({ status: { phase, reason, exitCode, attempt }, parameters }) {
+  return [
+    phase !== "Succeeded" && reason !== phase && reason,
+    exitCode && `exit ${exitCode}`,
+    attempt > 1 && `${attempt} attempts`,
+    ...Object.entries(parameters ?? {}).map(([name, value]) => `${name}=${value}`),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

@@ -1,0 +1,115 @@
+// One Job: how it stands, when it fires, and its history.
+
+import { h, region } from "../../lib/dom.js";
+import { duration } from "../../lib/format.js";
+import { bindKeys, tableKeys } from "../../lib/keys.js";
+import { paths } from "../../lib/router.js";
+import { clock, when } from "../../lib/time.js";
+import { action, suspendAction } from "../../parts/actions.js";
+import { card, facts, heading, namespaceLink } from "../../parts/layout.js";
+import { livePage } from "../../parts/states.js";
+import { badge, findings } from "../../parts/status.js";
+import { askToBackfill, backfills } from "./backfill.js";
+import { charts, history } from "./history.js";
+import { askToRun } from "./run.js";
+
+const [FIRST_RECORDS, MOST_RECORDS] = [50, 500];
+const SUSPENDING = {
+  stop: "Suspend",
+  stopEffect: "It stops firing by itself. Runs that are under way go on, and you can still run it.",
+  resumeEffect: "It fires by itself again. Ticks that passed meanwhile are not run.",
+};
+
+export function jobView(main, signal, namespace, name) {
+  const path = paths.job(namespace, name);
+  const job = { namespace, name, path };
+  let limit = FIRST_RECORDS;
+
+  function showMore() {
+    limit = Math.min(limit * 4, MOST_RECORDS);
+    refresh();
+  }
+
+  const head = region("header.heading", (state, about, page) =>
+    heading({
+      crumbs: [namespaceLink(namespace), "Job"],
+      name,
+      state: badge(state),
+      about,
+      actions: [
+        page.spec.schedule &&
+          action("Backfill", "calendar", page.forbidden.backfill, () =>
+            askToBackfill(job, page.spec),
+          ),
+        suspendAction(path, name, page, SUSPENDING),
+        action("Run", "play", page.forbidden.run, () => askToRun(job, page.spec), "primary"),
+      ],
+    }),
+  );
+  const problems = region("div.stack", (found, isObserved, failed) =>
+    findings(found, isObserved, (each) => {
+      const run = each.kind === "Invocation" ? each.name : each.state === "Failing" && failed;
+      return run && h("a", { href: paths.run(namespace, name, run) }, "Open the run");
+    }),
+  );
+  const graphs = region("div.pair", (runs) => charts(job, runs));
+  const filling = region("div.stack", (...data) => backfills(job, ...data));
+  const runs = region("div", (found, zone) =>
+    history(job, found, zone, limit < MOST_RECORDS && showMore),
+  );
+  const side = region("aside.stack", details);
+  const page = h(
+    "div.page",
+    head,
+    problems,
+    graphs,
+    h("div.split", h("div.stack", filling, runs), side),
+  );
+
+  bindKeys(tableKeys(page), signal);
+  const refresh = livePage(main, signal, {
+    title: name,
+    page,
+    path: () => `${path}?limit=${limit}`,
+    onData(data) {
+      const { spec, forbidden, suspendWarning } = data;
+      const failed = data.history.runs.find((each) => each.status.phase === "Failed");
+      const state = data.findings[0]?.state ?? "Healthy";
+      head.show(state, data.about, { spec, forbidden, suspendWarning });
+      problems.show(data.findings, data.isObserved, failed?.name);
+      graphs.show(data.history.runs);
+      filling.show(data.backfills, spec.timeZone, forbidden.cancelBackfill);
+      runs.show(data.history, spec.timeZone);
+      side.show(spec, data.status, data.ticks, data.manager);
+    },
+  });
+}
+
+const details = (spec, status, ticks, manager) => [
+  spec.schedule &&
+    card(
+      ["Coming ticks", h("code", spec.schedule)],
+      ticks.length
+        ? facts(ticks.map((tick) => [clock(tick, "until"), when(tick, spec.timeZone, "tick")]))
+        : h("p.blank", spec.suspend ? "None while it is suspended." : "None."),
+    ),
+  card(
+    "Settings",
+    facts([
+      ["Image", spec.image && h("code", spec.image)],
+      ["App service", spec.appService],
+      ["Slots", `${status.active ?? 0} of ${spec.concurrency} in use`],
+      ["On overlap", spec.schedule && spec.overlapPolicy],
+      ["Time limit", duration(spec.timeoutSeconds)],
+      [
+        "Retries",
+        spec.maxRetries
+          ? `${spec.maxRetries}, ${duration(spec.retryBackoffSeconds)} apart`
+          : "None",
+      ],
+      ["Memory limit", spec.resources?.limits?.memory],
+      ["Last success", clock(status.lastSuccessTime)],
+      ["Managed by", manager],
+    ]),
+  ),
+];

@@ -1,0 +1,39 @@
+// The dialog that runs a Job now.
+
+import { post } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { go, paths } from "../../lib/router.js";
+import { ask, field } from "../../parts/dialog.js";
+
+/** An input for each parameter. `values()` has those that the user changed. */
+export function parameterFields({ parameters = [] }) {
+  const inputs = parameters.map(({ name, default: value }) =>
+    h("input", { name, value, maxlength: 4096, spellcheck: "false", autocomplete: "off" }),
+  );
+  return {
+    elements: inputs.map((input) => field(h("code", input.name), input)),
+    values: () =>
+      Object.fromEntries(
+        inputs
+          .filter((each) => each.value !== each.defaultValue)
+          .map((each) => [each.name, each.value]),
+      ),
+  };
+}
+
+export function askToRun({ namespace, name, path }, spec) {
+  const parameters = parameterFields(spec);
+  const idempotencyKey = crypto.randomUUID();
+  ask({
+    title: `Run ${name}`,
+    verb: "Run now",
+    content: [h("p", "It starts as soon as the Job has a free slot."), parameters.elements],
+    async act() {
+      const started = await post(`${path}/run`, {
+        idempotencyKey,
+        parameters: parameters.values(),
+      });
+      go(paths.run(namespace, name, started.invocation));
+    },
+  });
+}

@@ -1,0 +1,145 @@
+// Everything that the user may read, worst first.
+
+import { h, region } from "../lib/dom.js";
+import { number, sentence } from "../lib/format.js";
+import { bindKeys, listKeys } from "../lib/keys.js";
+import { paths, query } from "../lib/router.js";
+import { clock } from "../lib/time.js";
+import { Windowed } from "../lib/windowed.js";
+import { panel } from "../parts/dialog.js";
+import { filterBar, matching } from "../parts/filters.js";
+import { segments } from "../parts/layout.js";
+import { livePage, notice } from "../parts/states.js";
+import { badge, callout, labelOf, toneOf } from "../parts/status.js";
+
+const TILES = ["Failing", "Stalled", "Late", "PilingUp", "Suspended", "Healthy"];
+const KINDS = [
+  ["", "All"],
+  ["Job", "Jobs"],
+  ["Queue", "Queues"],
+];
+
+const tileOf = ({ state }) => (state === "Down" || state === "Stale" ? "Stalled" : state);
+
+export function overviewView(main, signal) {
+  let all = [];
+  let shown = [];
+  const list = new Windowed({ rowHeight: 50, signal, draw: (index) => row(shown[index]) });
+  const filters = filterBar("Search names and problems", refilter, () => list.step(0));
+  const tiles = region("div.tiles", (counts, chosen) =>
+    TILES.map((state) =>
+      h(
+        `button.tile.${counts[state] ? toneOf(state) : "none"}`,
+        {
+          "aria-pressed": String(state === chosen),
+          onclick: () => filters.change({ state: state === chosen ? "" : state }),
+        },
+        h("span", labelOf(state)),
+        h("b", number(counts[state] ?? 0)),
+      ),
+    ),
+  );
+  const kinds = region("span", (chosen) =>
+    segments("Kind", KINDS, chosen, (kind) => filters.change({ kind })),
+  );
+  const gaps = region("div.stack", (found) =>
+    found.map((each) => callout("idle", "lock", sentence(each), ".")),
+  );
+  const empty = region("div", (isEmpty, isAllEmpty) => isEmpty && emptyNotice(isAllEmpty));
+  const page = h(
+    "div.page.filling",
+    h("h1.unseen", "Overview"),
+    tiles,
+    gaps,
+    h("section.card.grows", h("header", filters.elements, kinds), empty, list.element),
+  );
+
+  function paint() {
+    const { state, kind = "" } = query();
+    const found = matching(all).filter((each) => !kind || (each.job ? "Job" : each.kind) === kind);
+    const counts = {};
+    for (const each of found) counts[tileOf(each)] = (counts[tileOf(each)] ?? 0) + 1;
+    shown = state ? found.filter((each) => tileOf(each) === state) : found;
+    tiles.show(counts, state);
+    kinds.show(kind);
+    empty.show(!shown.length, !all.length);
+    list.show(shown.length);
+  }
+
+  function refilter() {
+    list.element.scrollTop = 0;
+    paint();
+  }
+
+  bindKeys(listKeys(list), signal);
+  livePage(main, signal, {
+    title: "Overview",
+    page,
+    path: () => "/overview",
+    onData(data) {
+      all = data.rows;
+      gaps.show(data.gaps);
+      filters.show(all);
+      paint();
+    },
+  });
+}
+
+export const emptyNotice = (isAllEmpty) =>
+  isAllEmpty
+    ? notice(
+        "calendar",
+        "Nothing here yet",
+        "Apply a Job or a Queue, and it appears at once. ",
+        h("code", "kubectl rota import"),
+        " converts a CronJob.",
+      )
+    : notice("search", "Nothing matches", h("a", { href: location.pathname }, "Clear the filters"));
+
+function addressOf({ kind, namespace, name, job }) {
+  if (kind === "Job") return paths.job(namespace, name);
+  if (kind === "Queue") return paths.queue(namespace, name);
+  if (kind === "Invocation") return paths.run(namespace, job, name);
+  return job && paths.job(namespace, job);
+}
+
+function row(each) {
+  const href = addressOf(each);
+  const cells = [
+    badge(each.state),
+    h(
+      "span.two",
+      h("b.clip", each.name),
+      h("small.clip", [each.namespace, each.kind].filter(Boolean).join(" · ")),
+    ),
+    h(
+      "span.two.detail",
+      each.needsAttention && h("span.clip", h("b", each.reason), " ", sentence(each.message)),
+      h(each.needsAttention ? "small.clip" : "span.clip.muted", aboutOf(each)),
+    ),
+    h(
+      "span.strip",
+      { role: "img", "aria-label": each.recent?.join(", ") ?? "" },
+      each.recent?.map((phase) => h(`i.${toneOf(phase)}`)),
+    ),
+    h("span.muted.end", timeOf(each)),
+  ];
+  // An AppService has no page, so its row opens the whole message and the command that shows more.
+  const explain = () =>
+    panel(`${each.kind} ${each.name}`, h("p", sentence(each.message)), h("pre", each.command));
+  return href ? h("a.row", { href }, cells) : h("button.row", { onclick: explain }, cells);
+}
+
+function aboutOf({ kind, about, ready, inFlight, capped }) {
+  if (kind !== "Queue" || ready == null) return about;
+  return `${number(ready, capped)} ready · ${number(inFlight ?? 0)} in flight`;
+}
+
+function timeOf({ since, next, state }) {
+  if (since) return ["for ", clock(since, "age")];
+  return (
+    next &&
+    state !== "Suspended" &&
+    (Date.parse(next) > Date.now() ? ["next ", clock(next)] : "due now")
+  );
+}

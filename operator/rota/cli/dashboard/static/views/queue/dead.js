@@ -1,0 +1,104 @@
+// Dead letters by their error, and the two things that can be done with them.
+
+import { post } from "../../lib/api.js";
+import { h, region } from "../../lib/dom.js";
+import { counted, number, sentence } from "../../lib/format.js";
+import { clock } from "../../lib/time.js";
+import { action, toast } from "../../parts/actions.js";
+import { ask } from "../../parts/dialog.js";
+import { table } from "../../parts/layout.js";
+import { callout } from "../../parts/status.js";
+import { reader } from "./reader.js";
+
+const VERBS = {
+  replay: {
+    label: "Replay",
+    past: "Replayed",
+    icon: "again",
+    effect: "They become ready again, with all their attempts.",
+  },
+  purge: {
+    label: "Purge",
+    past: "Purged",
+    icon: "trash",
+    effect: "They are deleted for good. This cannot be undone.",
+  },
+};
+
+/** The buttons for `letters`, which is {id}, {error} or {all: true}. */
+export function settleActions(queue, letters, onDone = () => {}) {
+  return Object.entries(VERBS).map(([verb, { label, past, icon, effect }]) => {
+    async function confirm() {
+      const { count, capped } = await post(`${queue.path}/count`, letters);
+      if (!count) return toast("There are no dead letters now.");
+      const what = counted(count, "dead letter", capped);
+      const isDestructive = verb === "purge";
+      ask({
+        title: `${label} ${what} of ${queue.name}?`,
+        content: [h("p", effect), letters.error && h("pre", letters.error)],
+        verb: `${label} ${what}`,
+        isDestructive,
+        async act() {
+          const done = await post(
+            `${queue.path}/${verb}`,
+            isDestructive ? { ...letters, confirmed: count } : letters,
+          );
+          toast(`${past} ${counted(done.count, "dead letter")}.`);
+          queue.changed();
+          onDone();
+        },
+      });
+    }
+    return action(letters.all ? `${label} all` : label, icon, queue.data.forbidden[verb], confirm);
+  });
+}
+
+export function deadLetters(queue, showError) {
+  let found = { items: [] };
+  const columns = [
+    ["Count", (each) => h("b", number(each.count)), "end"],
+    [
+      "Error",
+      (each) =>
+        h(
+          "button.link.clip",
+          { title: each.error, onclick: () => showError(each.digest) },
+          h("code", each.error || "(no error was given)"),
+        ),
+      "rest",
+    ],
+    ["First", (each) => clock(each.firstDiedAt), "muted.end.optional"],
+    ["Last", (each) => clock(each.lastDiedAt), "muted.end"],
+    ["", (each) => h("div.actions.small", settleActions(queue, { error: each.error }))],
+  ];
+  const element = region(
+    "div",
+    ({ items, capped, problem }, forbidden, hasDead) =>
+      (items.length > 0 || (hasDead && (forbidden.errors || problem))) &&
+      h(
+        "section.card",
+        h(
+          "header",
+          h("h2", "Dead letters, by error"),
+          h("div.actions", settleActions(queue, { all: true })),
+        ),
+        forbidden.errors && callout("idle", "lock", forbidden.errors),
+        problem && callout("warn", "alert", sentence(problem)),
+        items.length > 0 && table(columns, items),
+        capped && h("footer", h("small", "These are the commonest errors. There are more.")),
+      ),
+  );
+
+  const update = () => element.show(found, queue.data.forbidden, queue.data.status.dead > 0);
+  const take = (data) => {
+    found = data;
+    update();
+  };
+  const reload = reader(queue, {
+    path: () => queue.data && !queue.data.forbidden.errors && `${queue.path}/errors`,
+    stamp: () => queue.data.status.dead,
+    onData: take,
+    onProblem: ({ message }) => take({ ...found, problem: message }),
+  });
+  return { element, update, reload };
+}

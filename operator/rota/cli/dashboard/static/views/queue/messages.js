@@ -1,0 +1,110 @@
+// Pages through a Queue's messages in one state. Looking claims none of them.
+
+import { queryOf } from "../../lib/api.js";
+import { h, region } from "../../lib/dom.js";
+import { query, setQuery } from "../../lib/router.js";
+import { clock } from "../../lib/time.js";
+import { segments, table } from "../../parts/layout.js";
+import { denied, loading, notice, problemNotice } from "../../parts/states.js";
+import { STATES, showMessage } from "./message.js";
+import { reader } from "./reader.js";
+
+const stateOf = () => (Object.hasOwn(STATES, query().state) ? query().state : "ready");
+
+export function messageBrowser(queue) {
+  let page = null;
+  let linked = query().message;
+
+  function browse(fields) {
+    setQuery({ after: "", ...fields });
+    page = null;
+    update();
+    reload();
+  }
+
+  const tabs = region("header", (state, error) => [
+    h("h2", "Messages"),
+    error && h("button.quiet", { onclick: () => browse({ error: "" }) }, "Show every error"),
+    segments(
+      "State",
+      Object.entries(STATES).map(([value, { label }]) => [value, label]),
+      state,
+      (value) => browse({ state: value, error: "" }),
+    ),
+  ]);
+  const body = region("div", (found, state, after, forbidden) => {
+    if (forbidden) return denied(forbidden);
+    if (!found) return loading(3);
+    if (found.problem) return problemNotice(found.problem);
+    return [
+      found.items.length
+        ? table(columnsOf(queue, state), found.items)
+        : emptyNotice(state, queue.data.spec),
+      (after || found.next) &&
+        h(
+          "footer",
+          after && h("button", { onclick: () => browse({}) }, "First page"),
+          found.next &&
+            h("button.push", { onclick: () => browse({ after: found.next }) }, "Next page"),
+        ),
+    ];
+  });
+  const element = h("section.card", { "aria-label": "Messages" }, tabs, body);
+
+  function update() {
+    const { forbidden } = queue.data;
+    tabs.show(stateOf(), query().error);
+    body.show(page, stateOf(), query().after, forbidden.browse);
+    if (/^\d+$/.test(linked) && !forbidden.browse) showMessage(queue, linked);
+    linked = null;
+  }
+
+  const take = (data) => {
+    page = data;
+    update();
+  };
+  const reload = reader(queue, {
+    path: () =>
+      queue.data &&
+      !queue.data.forbidden.browse &&
+      `${queue.path}/messages${queryOf({ state: stateOf(), error: query().error, after: query().after })}`,
+    stamp: () => JSON.stringify(queue.data.status),
+    onData: take,
+    onProblem: ({ status, message }) => take({ problem: { status, message } }),
+  });
+
+  function showError(error) {
+    browse({ state: "dead", error });
+    element.scrollIntoView({ block: "center" });
+  }
+  return { element, update, reload, showError };
+}
+
+const columnsOf = (queue, state) => [
+  [
+    "ID",
+    ({ id }) =>
+      h(
+        "button.covers",
+        { "aria-label": `Message ${id}`, onclick: () => showMessage(queue, id) },
+        id,
+      ),
+  ],
+  ["Payload", (each) => h("code", each.preview), "rest"],
+  ["Group", (each) => h("span.clip.short", each.groupKey), "muted.optional"],
+  ["Priority", (each) => each.priority, "muted.end.optional"],
+  ["Attempts", (each) => each.attempts, "muted.end"],
+  [STATES[state].time, (each) => clock(each.finishedAt ?? each.visibleAt), "muted.end"],
+];
+
+const emptyNotice = (state, { historySeconds }) =>
+  notice(
+    "stack",
+    `No message is ${STATES[state].label.toLowerCase()}`,
+    ["done", "cancelled"].includes(state) &&
+      !historySeconds && [
+        "This Queue keeps none. Set its ",
+        h("code", "historySeconds"),
+        " to see them here.",
+      ],
+  );

@@ -1,0 +1,60 @@
+// Turns a Job's runs and coming ticks into marks along the time axis. Pure.
+
+import { duration } from "../../lib/format.js";
+import { formatted, inZone, secondsBetween } from "../../lib/time.js";
+import { toneOf } from "../../parts/status.js";
+
+/** Each has `shape`, `tone`, `start` and `end` in milliseconds, and `run` unless it is a tick. */
+export function marksOf({ runs, ticks }, now) {
+  const coming = ticks.map((tick) => point("tick", "idle", tick));
+  return [...runs.flatMap((run) => marksOfRun(run, now)), ...coming].sort(
+    (a, b) => a.start - b.start,
+  );
+}
+
+const point = (shape, tone, time, run) => ({
+  shape,
+  tone,
+  run,
+  start: Date.parse(time),
+  end: Date.parse(time),
+});
+
+function marksOfRun(run, now) {
+  const { phase, attempts = [], scheduledFor, finishedAt } = run.status;
+  if (!attempts.length) {
+    const time = phase === "Queued" ? (run.startAt ?? new Date(now)) : (finishedAt ?? scheduledFor);
+    return [point(phase === "Skipped" ? "skip" : "bar", toneOf(phase), time, run)];
+  }
+  return attempts.flatMap((attempt, index) => {
+    const start = Date.parse(attempt.startedAt);
+    const end = attempt.finishedAt ? Date.parse(attempt.finishedAt) : now;
+    const next = attempts[index + 1];
+    const isRetried = next || phase === "Queued";
+    const bar = {
+      shape: "bar",
+      tone: isRetried ? "retried" : toneOf(phase),
+      run,
+      attempt,
+      start,
+      end,
+    };
+    if (!isRetried) return [bar];
+    return [
+      bar,
+      { shape: "wait", tone: "idle", start: end, end: next ? Date.parse(next.startedAt) : now },
+    ];
+  });
+}
+
+export function describe({ run, attempt, start, tone }, zone) {
+  const time = [formatted(start, "full"), inZone(start, zone)].filter(Boolean).join(" · ");
+  if (!run) return `Coming tick\n${time}`;
+  const { phase, reason, attempts } = run.status;
+  const outcome =
+    tone === "retried" ? ["Retried", attempt.reason] : [phase, reason !== phase && reason];
+  const took =
+    attempt?.finishedAt && duration(secondsBetween(attempt.startedAt, attempt.finishedAt));
+  const which = attempts?.length > 1 && `attempt ${attempt.attempt} of ${attempts.length}`;
+  return [run.name, [...outcome, which, took].filter(Boolean).join(" · "), time].join("\n");
+}
