@@ -14,6 +14,7 @@ with needs_extra("cli", "kubectl rota"):
     from rota.cli.commands import (
         backfill,
         cancel,
+        dashboard,
         history,
         import_,
         logs,
@@ -29,6 +30,7 @@ with needs_extra("cli", "kubectl rota"):
 @click.group(
     commands=[
         status.status,
+        dashboard.dashboard,
         run.run,
         run.rerun,
         backfill.backfill,
