@@ -14,6 +14,7 @@ demo: up ## Apply the examples, then show a run and a drained queue
 	hack/demo
 
 test: check ## Lint, types and every test
+	hack/require browser
 	$(BIN)/pytest tests/postgres -m soak
 	$(MAKE) up
 	$(IN_CLUSTER) $(BIN)/python hack/generate.py --check install
@@ -38,8 +39,9 @@ cgroup-v2: $(VENV)/ready ## The agent's units under cgroup v2, in an emulated ma
 	hack/cgroup-v2
 
 bench: $(VENV)/ready ## The benchmarks, each beside its peer
-	hack/require check
+	hack/require check browser
 	$(BIN)/python -m tests.bench.queue
+	$(BIN)/python -m tests.bench.dashboard
 	$(BIN)/python -m tests.bench.ledger
 	$(MAKE) up
 	$(IN_CLUSTER) $(BIN)/python -m tests.bench.jobs

@@ -1,4 +1,5 @@
 """A database never runs a migration twice, so an edit would reach only new installations."""
+# ruff: noqa: E501
 
 import hashlib
 from importlib.resources import files
@@ -9,9 +10,15 @@ import pytest
 RELEASED = {
     "rota.ledger": {
         "0001_tables.sql": "c6ccdec80a059b3f8f3d3726600bce053517e3a0c9f56f1146c734bf60717e2b",
+        "0002_clock_and_namespaces.sql": "a86790291389120aa135d92cdfc7da416032a4d61b8ccb8787359e7011cda7cd",
+        "0003_budget.sql": "12135235494544ca7661c9cb541214cec5446a449a6873a9f4977f8b075d697b",
+        "0004_nodes.sql": "2f0d1a53c6f02c39aabb2da3be49a71ee91402f1467b99b448f5ae8a326484a3",
+        "0005_pods.sql": "9cb6ed48cb04b72f0fedcc64bef908462fc1d472f1950353684a23a8e7c00a75",
     },
     "rota.queue": {
         "0001_tables.sql": "eecf4776e8074b3066b3eafc82cad25a6404d94e5f126a903156e44faae9e325",
+        "0002_queue_settings.sql": "31b5d2fd1e6d4e8dc31587148558a0552001ce3160346490cea140128b6736cc",
+        "0003_audit_trail.sql": "c9366494cd3e3da23682c1c5c2a29f6b52e887e4d718d329e4cb079b0d9a2192",
     },
 }
 
