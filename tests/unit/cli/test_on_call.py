@@ -118,6 +118,30 @@ def test_since_finds_a_long_run_behind_shorter_ones_and_stops_paging(cluster, wh
     assert sum(each.endswith("/history") for each in cluster.requests) == 1  # Of four pages.
 
 
+def recorded(name, phase, at, ended, trigger="Schedule"):
+    it = record(name, phase, at, ended) | {"recordedAt": ago(at).isoformat()}
+    it["status"]["trigger"] = trigger
+    return it
+
+
+@pytest.mark.parametrize("idle_at", [(), (600, 700)], ids=["always busy", "seldom idle"])
+def test_since_finds_a_backfills_run_that_others_overtook(cluster, idle_at):
+    cluster.objects["jobs"] = [job(spec={"timeout_seconds": 600})]
+    # Each was recorded before the one ahead of it ended.
+    own = [recorded(f"s{n}", "Succeeded", n + 6, n) for n in range(20, 900, 5) if n not in idle_at]
+    cluster.histories["report"] = [*own, recorded("overtaken", "Failed", 910, 10, "Backfill")]
+    assert listed("history report --failed --since 1h") == ["overtaken"]
+
+
+@pytest.mark.parametrize(("trigger", "lasts"), [("Schedule", 1), ("Backfill", 6)])
+def test_since_stops_paging_once_no_backfills_run_can_have_waited(cluster, trigger, lasts):
+    cluster.objects["jobs"] = [job(spec={"timeout_seconds": 600})]
+    runs = [recorded(f"s{n}", "Failed", n + lasts, n, trigger) for n in range(58, 2000, 5)]
+    cluster.histories["report"] = runs
+    assert listed("history report --since 1h") == ["s58"]
+    assert sum(each.endswith("/history") for each in cluster.requests) == 1
+
+
 @pytest.mark.parametrize(
     ("text", "minutes"), [("90m", 90), ("1d12h", 2160), (ago(5).isoformat(), 5)], ids=range(3)
 )

@@ -13,6 +13,8 @@ from rota.resources.base import Json, Key, key_of
 
 # For each attempt's wait for a node and an image, which its time limit does not count.
 _START_SECONDS = 3600
+# A backfill has a run for each slot, and this many more.
+_BACKFILL_EXTRA_RUNS = 2
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -24,17 +26,36 @@ class Filter:
 
     def apply(self, newest_first: Iterable[Record], spec: Json | None) -> Iterator[Record]:
         """Stops reading once nothing older can match, which it can tell only from a Job's spec."""
-        horizon = self.since - _longest_run(spec) if self.since and spec else _NEVER
+        if self.since and spec:
+            newest_first = _until_all_ended_before(self.since, newest_first, spec)
         for record in newest_first:
             ended = record.status.finished_at
-            # Records are in the order of their fires, so a long run lies behind those that began
-            # and ended meanwhile. Slots are given in that order too: once a record that had one
-            # ended a whole run's length before `since`, all older ones ended before `since`.
-            if ended and ended < horizon and record.status.attempts:
-                return
             is_recent = not (self.since and ended) or ended >= self.since
             if is_recent and (record.status.phase == "Failed" or not self.failed):
                 yield record
+
+
+def _until_all_ended_before(
+    since: datetime, newest_first: Iterable[Record], spec: Json
+) -> Iterator[Record]:
+    """Stops where every older run had its slot a whole run's length before `since`.
+
+    Slots go in the order of the records, except that all other runs overtake a backfill's. Those
+    get the slots that come free while no other run waits, so enough such slots rule them out.
+    """
+    horizon = since - _longest_run(spec)
+    may_be_waiting = spec["concurrency"] + _BACKFILL_EXTRA_RUNS
+    next_joined_at = since
+    for record in newest_first:
+        status = record.status
+        if status.attempts and status.finished_at and status.finished_at < horizon:
+            may_be_waiting -= status.finished_at < next_joined_at
+            # A Rota that does not say when it recorded a run has no backfills either.
+            if status.trigger == "Backfill" or not record.recorded_at or not may_be_waiting:
+                return
+        if record.recorded_at and status.phase != "Skipped":
+            next_joined_at = record.recorded_at
+        yield record
 
 
 def _longest_run(spec: Json) -> timedelta:
