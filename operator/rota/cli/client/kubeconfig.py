@@ -1,7 +1,9 @@
 """Finds the cluster, the user and the namespace that kubectl would use."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -21,6 +23,13 @@ class Login:
     configuration: Configuration
     namespace: str
     headers: list[tuple[str, str]] = field(default_factory=list)
+    reload: "Callable[[], Login] | None" = None
+    """Reads the same context again, whichever is the current one by then."""
+
+    def can_replace(self, old: "Login") -> bool:
+        """Never for another cluster, nor with no credentials, as after a plugin has failed."""
+        new = self.configuration
+        return new.host == old.configuration.host and bool(new.api_key or new.cert_file)
 
 
 def load(path: str | None, context: str | None) -> Login:
@@ -28,7 +37,7 @@ def load(path: str | None, context: str | None) -> Login:
     try:
         files = kube_config.KubeConfigMerger(paths)
         if files.config is not None:
-            return _from_files(files, context)
+            return _from_files(files, paths, context)
         if not (path or context) and incluster_config.SERVICE_HOST_ENV_NAME in os.environ:
             return _from_pod()
     except (ConfigException, OSError) as error:
@@ -44,7 +53,7 @@ def load(path: str | None, context: str | None) -> Login:
     raise Failure(f"there is no kubeconfig at {paths}; set KUBECONFIG or pass --kubeconfig")
 
 
-def _from_files(files: Any, context: str | None) -> Login:
+def _from_files(files: Any, paths: str, context: str | None) -> Login:
     # Of several files, kubectl uses the first one's current context. Python's client would use the
     # last one's, and so could reach another cluster.
     current = (each.get("current-context") for each in files.config_files.values())
@@ -58,7 +67,8 @@ def _from_files(files: Any, context: str | None) -> Login:
     chosen = loader.current_context["context"]
     user = files.config["users"].get_with_name(chosen.get("user"), safe=True)
     headers = _impersonation(user.value.get("user") or {}) if user else []
-    return Login(configuration, chosen.get("namespace") or "default", headers)
+    namespace = chosen.get("namespace") or "default"
+    return Login(configuration, namespace, headers, partial(load, paths, context))
 
 
 def _impersonation(user: dict[str, Any]) -> list[tuple[str, str]]:

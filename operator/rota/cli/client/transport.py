@@ -1,8 +1,11 @@
 """HTTP to the API server, with every way of failing turned into a plain message."""
 
 import json
+import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -16,6 +19,8 @@ Query = Mapping[str, str | int | None]
 NO_QUERY: Query = {}
 _CONNECT_SECONDS = 10
 _CHUNK_BYTES = 65536
+# Reading a kubeconfig can run its credential plugin, which may be slow or open a browser.
+_RELOAD_SECONDS = 20
 
 
 class ApiError(Failure):
@@ -44,9 +49,16 @@ class Stream(NamedTuple):
 class Transport:
     """Sends and returns raw bodies, as the Kubernetes client would round a message's numbers."""
 
-    def __init__(self, login: Login, timeout_seconds: float) -> None:
+    def __init__(
+        self, login: Login, timeout_seconds: float, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._timeout_seconds, self._clock = timeout_seconds, clock
+        self._login_lock = threading.Lock()
+        self._is_refused, self._loaded_at = False, clock()
+        self._adopt(login)
+
+    def _adopt(self, login: Login) -> None:
         self._login = login
-        self._timeout_seconds = timeout_seconds
         # A followed log may be silent for hours, so only TCP can tell that its peer has gone.
         login.configuration.keep_alive = True
         with self._explained():
@@ -85,18 +97,15 @@ class Transport:
     def _open(
         self, method: str, path: str, query: Query, body: str | None, patience: float | None
     ) -> urllib3.BaseHTTPResponse:
-        configuration = self._login.configuration
-        headers = urllib3.HTTPHeaderDict(self._login.headers)
+        headers = self._credentials()
         headers.update({"Accept": "application/json, */*", "User-Agent": "kubectl-rota"})
-        if token := configuration.get_api_key_with_prefix("BearerToken"):
-            headers["Authorization"] = token.strip()
         if body is not None:
             subtype = "merge-patch+json" if method == "PATCH" else "json"
             headers["Content-Type"] = f"application/{subtype}"
         given = urlencode({key: value for key, value in query.items() if value is not None})
         response = self._pool.request(
             method,
-            f"{configuration.host}{path}?{given}".removesuffix("?"),
+            f"{self._login.configuration.host}{path}?{given}".removesuffix("?"),
             body=None if body is None else body.encode(),
             headers=headers,
             timeout=urllib3.Timeout(
@@ -105,15 +114,35 @@ class Transport:
             retries=False,
             preload_content=False,
         )
+        self._is_refused = response.status == HTTPStatus.UNAUTHORIZED
         if response.status >= 300:
             raise refusal(response.status, response.data, path)
         return response
+
+    def _credentials(self) -> urllib3.HTTPHeaderDict:
+        with self._login_lock:  # So that only one thread at a time runs a credential plugin.
+            if self._is_refused and self._clock() > self._loaded_at + _RELOAD_SECONDS:
+                self._reload()
+            headers = urllib3.HTTPHeaderDict(self._login.headers)
+            if token := self._login.configuration.get_api_key_with_prefix("BearerToken"):
+                headers["Authorization"] = token.strip()
+            return headers
+
+    def _reload(self) -> None:
+        """Takes up a login that the user has renewed meanwhile."""
+        with suppress(Failure):  # The cluster's refusal is what the user hears of.
+            login = self._login.reload and self._login.reload()
+            if login and login.can_replace(self._login):
+                self._adopt(login)
+        self._loaded_at = self._clock()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except urllib3.exceptions.HTTPError as error:
+            # A proxy may refuse an expired certificate in the handshake, and not with a 401.
+            self._is_refused |= isinstance(error, urllib3.exceptions.SSLError)
             host = self._login.configuration.host
             raise ApiError(
                 None,
