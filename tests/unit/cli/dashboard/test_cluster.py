@@ -40,6 +40,16 @@ def test_a_watch_goes_on_from_its_last_event_and_lists_again_only_after_a_gap():
     assert [each["resourceVersion"] for each in canned.asked("watch")] == ["1", "3", "9", "1"]
 
 
+def test_a_version_that_the_cluster_has_lost_is_not_watched_from_for_ever():
+    canned = Canned()
+    canned.streams["watch"] = [ApiError(504, "Too large resource version"), []]
+    feed = Feed(canned, Scope("jobs", None))
+    with pytest.raises(ApiError):
+        feed.catch_up()
+    feed.catch_up()
+    assert len(canned.asked("/jobs")) == 2
+
+
 def test_one_who_may_not_watch_lists_each_time():
     canned = Canned()
     canned.streams["watch"] = [ApiError(403, "no")] * 2

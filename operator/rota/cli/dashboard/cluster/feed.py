@@ -59,6 +59,8 @@ class Feed:
         try:
             self._watch()
         except ApiError as error:
+            if error.status == HTTPStatus.GATEWAY_TIMEOUT:
+                self._version = None  # It is ahead of the cluster's, as after a restore of etcd.
             if error.status not in (HTTPStatus.FORBIDDEN, HTTPStatus.GONE):
                 raise
             self._version = None
