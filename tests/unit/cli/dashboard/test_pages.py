@@ -48,6 +48,15 @@ def test_runs_add_what_the_ledger_lacks_and_take_the_newer_state():
     assert len(objects.runs([], live, is_whole=False)) == 3
 
 
+def test_a_failing_job_leads_to_its_own_failure_and_not_to_a_backfills():
+    own = run("Failed", name="own", trigger="Schedule", age=9)
+    filled = run("Failed", name="filled", trigger="Backfill", age=1)
+    for on_the_page in ([filled, own], [filled]):
+        shown = [*map(objects.run, on_the_page)]
+        assert objects.own_failure(shown, [own, filled]) == "own"
+    assert objects.own_failure([objects.run(filled)], []) is None
+
+
 def test_depth_keeps_an_hours_changes():
     depths = Depths()
     for now, ready in [(0, 1), (5, 2), (10, 2), (4000, 3)]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import chain
 
 from rota.cli.client.gitops import manager_of
-from rota.cli.client.record import Record
+from rota.cli.client.record import Record, failure_to_show
 from rota.cli.dashboard.pages import schedules
 from rota.cli.overview.assess import assess
 from rota.cli.overview.model import Snapshot
@@ -69,6 +70,13 @@ def runs(records: Sequence[Record], objects: Sequence[Json], is_whole: bool = Tr
         if not (is_whole and "finishedAt" in body["status"] and _created_at(body) <= newest)
     )
     return [*unrecorded, *merged]
+
+
+def own_failure(shown: Sequence[Json], objects: Sequence[Json]) -> str | None:
+    """The run that makes a Job fail. A backfill's runs may have pushed it off the page."""
+    kept = map(run, sorted(objects, key=_created_at, reverse=True))
+    found = failure_to_show(map(Record.model_validate, chain(shown, kept)))
+    return found.name if found and found.status.trigger != "Backfill" else None
 
 
 def run(invocation: Json) -> Json:

@@ -22,6 +22,7 @@ from rota.cli.dashboard.routes.protocol import (
     path_of,
     route,
 )
+from rota.cli.overview.model import State
 from rota.resources.base import Json, Key, key_of
 
 _LANES_AT_ONCE = 60
@@ -96,9 +97,13 @@ class JobRoutes:
 
     def job(self, call: Call) -> Json:
         job, (namespace, name) = self._job(call.key), call.key
-        page = objects.job(job, self._mirror.of_job("invocations", call.key), datetime.now(UTC))
+        live = self._mirror.of_job("invocations", call.key)
+        page = objects.job(job, live, datetime.now(UTC))
+        history = self._history(job, call.input(Depth).limit, None)
+        is_failing = any(each["state"] == State.FAILING for each in page["findings"])
         return page | {
-            "history": self._history(job, call.input(Depth).limit, None),
+            "history": history,
+            "failedRun": objects.own_failure(history["runs"], live) if is_failing else None,
             "backfills": objects.backfills(self._mirror.of_job("backfills", call.key)),
             "forbidden": self._access.forbidden(
                 namespace,

@@ -73,10 +73,9 @@ export function jobView(main, signal, namespace, name) {
     path: () => `${path}?limit=${limit}`,
     onData(data) {
       const { spec, forbidden, suspendWarning } = data;
-      const failed = data.history.runs.find((each) => each.status.phase === "Failed");
       const state = data.findings[0]?.state ?? "Healthy";
       head.show(state, data.about, { spec, forbidden, suspendWarning });
-      problems.show(data.findings, data.isObserved, failed?.name);
+      problems.show(data.findings, data.isObserved, data.failedRun);
       graphs.show(data.history.runs);
       filling.show(data.backfills, spec.timeZone, forbidden.cancelBackfill);
       runs.show(data.history, spec.timeZone);
