@@ -36,7 +36,7 @@ export function ask({ title, content, verb, act, isDestructive = false }) {
   // Enter must never destroy anything by reflex, so there the focus starts on the way out.
   const footer = h("footer", closer("Back", isDestructive), confirm);
   const dialog = open("dialog", title, h("form", { onsubmit }, content, problem, footer));
-  if (!isDestructive) dialog.querySelector("input, .primary").focus();
+  if (!isDestructive) dialog.querySelector("input, textarea, .primary").focus();
 
   async function onsubmit(event) {
     event.preventDefault();

@@ -7,15 +7,20 @@ import { ask, field } from "../../parts/dialog.js";
 
 /** An input for each parameter. `values()` has those that the user changed. */
 export function parameterFields({ parameters = [] }) {
-  const inputs = parameters.map(({ name, default: value }) =>
-    h("input", { name, value, maxlength: 4096, spellcheck: "false", autocomplete: "off" }),
-  );
+  const inputs = parameters.map(({ name, default: value }) => {
+    const attributes = { name, maxlength: 4096, spellcheck: "false", autocomplete: "off" };
+    // An <input> would drop the line breaks.
+    return /[\r\n]/.test(value)
+      ? h("textarea", { ...attributes, rows: 4 }, value)
+      : h("input", { ...attributes, value });
+  });
+  const untouched = inputs.map((each) => each.value);
   return {
     elements: inputs.map((input) => field(h("code", input.name), input)),
     values: () =>
       Object.fromEntries(
         inputs
-          .filter((each) => each.value !== each.defaultValue)
+          .filter((each, index) => each.value !== untouched[index])
           .map((each) => [each.name, each.value]),
       ),
   };
