@@ -11,9 +11,11 @@ export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * Calls `onData` with each new answer for `path()`, until `signal` aborts. A hidden tab asks
- * nothing, and neither does a `path()` that is null. Returns a function that asks again at once.
+ * nothing, and neither does a `path()` that is null. Returns a function that asks again at once,
+ * and has `onData` called even if the answer is the same. With `patience`, an answer that takes
+ * more than that many milliseconds is a problem.
  */
-export function poll(path, signal, { onData, onProblem, pause = () => PAUSE_MS }) {
+export function poll(path, signal, { onData, onProblem, patience, pause = () => PAUSE_MS }) {
   let tag = null;
   let wake = () => {};
   let isWanted = false;
@@ -25,7 +27,10 @@ export function poll(path, signal, { onData, onProblem, pause = () => PAUSE_MS }
   async function ask(asked) {
     let data;
     try {
-      const response = await request(asked, { signal, headers: tag && { "If-None-Match": tag } });
+      const response = await request(asked, {
+        signal: patience ? AbortSignal.any([signal, AbortSignal.timeout(patience)]) : signal,
+        headers: tag && { "If-None-Match": tag },
+      });
       if (response.status === 304) return;
       data = await response.json();
       tag = response.headers.get("ETag");
@@ -42,11 +47,9 @@ export function poll(path, signal, { onData, onProblem, pause = () => PAUSE_MS }
     while (!signal.aborted) {
       const began = performance.now();
       const asked = document.hidden && previous ? null : path();
+      if (isWanted || (asked && asked !== previous)) tag = null;
       isWanted = false;
-      if (asked) {
-        if (asked !== previous) tag = null;
-        await ask((previous = asked)).catch(reportError);
-      }
+      if (asked) await ask((previous = asked)).catch(reportError);
       if (isWanted) continue;
       const busy = Math.min(PAUSES_PER_REQUEST * (performance.now() - began), LONGEST_PAUSE_MS);
       await new Promise((resolve) => setTimeout((wake = resolve), Math.max(pause(), busy)));

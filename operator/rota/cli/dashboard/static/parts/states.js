@@ -3,6 +3,7 @@
 import { fill, h } from "../lib/dom.js";
 import { sentence } from "../lib/format.js";
 import { poll } from "../lib/poll.js";
+import { setViewTrouble } from "./connection.js";
 import { icon } from "./icons.js";
 
 export const notice = (name, title, ...detail) =>
@@ -26,19 +27,23 @@ export function problemNotice({ status, message }) {
 
 /**
  * Shows `page` in `main` once `path()` has answered, and calls `onData` with each new answer.
- * Through an outage, the last answer stays. Returns a function that asks again at once.
+ * Through an outage, the last answer stays, under a banner. Returns a function that asks again.
  */
 export function livePage(main, signal, { title, page, path, onData, pause }) {
   document.title = `${title} · Rota`;
   fill(main, h("div.page", loading()));
+  setViewTrouble(null);
   return poll(path, signal, {
     pause,
     onData(data) {
+      setViewTrouble(null);
       if (!page.isConnected) fill(main, page);
       onData(data);
     },
     onProblem(problem) {
-      if (page.isConnected && (problem.mayPass || !problem.status)) return;
+      const keepsPage = page.isConnected && (problem.mayPass || !problem.status);
+      setViewTrouble(keepsPage ? problem.message : null);
+      if (keepsPage) return;
       const shown = problemNotice(problem);
       if (!shown.isEqualNode(main.firstChild)) fill(main, shown);
     },
