@@ -19,6 +19,7 @@ const KINDS = [
   ["Queue", "Queues"],
 ];
 
+const isDown = ({ state }) => state === "Down";
 const tileOf = ({ state }) => (state === "Down" || state === "Stale" ? "Stalled" : state);
 
 export function overviewView(main, signal) {
@@ -56,10 +57,13 @@ export function overviewView(main, signal) {
 
   function paint() {
     const { state, kind = "" } = query();
-    const found = matching(all).filter((each) => !kind || (each.job ? "Job" : each.kind) === kind);
+    // An operator that is down puts every row in doubt, so no filter hides it.
+    const down = all.filter(isDown);
+    const isOfKind = (each) => !kind || (each.job ? "Job" : each.kind) === kind;
+    const found = [...down, ...matching(all).filter((each) => !isDown(each) && isOfKind(each))];
     const counts = {};
     for (const each of found) counts[tileOf(each)] = (counts[tileOf(each)] ?? 0) + 1;
-    shown = state ? found.filter((each) => tileOf(each) === state) : found;
+    shown = state ? found.filter((each) => isDown(each) || tileOf(each) === state) : found;
     tiles.show(counts, state);
     kinds.show(kind);
     empty.show(!shown.length, !all.length);
