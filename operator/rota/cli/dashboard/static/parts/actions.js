@@ -21,11 +21,16 @@ export function action(label, iconName, forbidden, act, classes = "") {
     const attributes = { "aria-disabled": "true", "aria-description": forbidden };
     return h("button", { ...attributes, "data-tip": forbidden }, icon("lock"), label);
   }
+  let isBusy = false;
   async function onclick() {
+    if (isBusy) return;
+    isBusy = true;
     try {
       await act();
     } catch (problem) {
       toast(sentence(problem.message), true);
+    } finally {
+      isBusy = false;
     }
   }
   return h(`button.${classes}`, { onclick }, icon(iconName), label);

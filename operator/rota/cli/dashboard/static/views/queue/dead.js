@@ -30,6 +30,7 @@ export function settleActions(queue, letters, onDone = () => {}) {
   return Object.entries(VERBS).map(([verb, { label, past, icon, effect }]) => {
     async function confirm() {
       const { count, capped } = await post(`${queue.path}/count`, letters);
+      if (queue.signal.aborted) return; // The user has gone on to another view.
       if (!count) return toast("There are no dead letters now.");
       const what = counted(count, "dead letter", capped);
       const isDestructive = verb === "purge";
