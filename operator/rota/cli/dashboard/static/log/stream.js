@@ -13,17 +13,29 @@ export async function readLog({ path, isOver, signal }, buffer, onGrowth, onStat
     // A broken stream can look like the log's end. So the log counts as whole only after a read
     // that began once the attempt had ended.
     const wasOver = isOver();
+    // A browser has six connections to a server, so six hidden logs would freeze every tab.
+    const hiding = new AbortController();
+    const reading = AbortSignal.any([signal, hiding.signal]);
+    const letGo = () => document.hidden && !wasOver && hiding.abort();
+    document.addEventListener("visibilitychange", letGo);
+    letGo();
     try {
-      const response = await request(`${path}&skip=${buffer.size}`, { signal });
+      const response = await request(`${path}&skip=${buffer.size}`, { signal: reading });
       onState(wasOver ? "loading" : "live");
       await copy(response.body.getReader(), buffer, onGrowth);
       if (wasOver) return onState("whole");
       await untilOver(isOver, signal);
       continue;
     } catch (error) {
+      if (reading.aborted) {
+        while (document.hidden && !signal.aborted) await sleep(200);
+        continue;
+      }
       const problem = error instanceof Problem ? error : new Problem(0, "The log's stream broke.");
-      if (!signal.aborted) onState(problem);
+      onState(problem);
       if (!problem.mayPass) return;
+    } finally {
+      document.removeEventListener("visibilitychange", letGo);
     }
     await sleep(RETRY_MS);
   }
