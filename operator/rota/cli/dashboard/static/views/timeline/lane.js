@@ -5,11 +5,12 @@ import { svg } from "../../lib/dom.js";
 export const LANE_HEIGHT = 38;
 const NARROWEST = 3;
 const REACH = 8;
+const BARS_TOP = 10;
 
 const SHAPES = {
-  bar: (x, width) => `M${x} 10h${Math.max(width, NARROWEST)}v18H${x}z`,
+  bar: (x, width) => `M${x} ${BARS_TOP}h${Math.max(width, NARROWEST)}v18H${x}z`,
   wait: (x, width) => `M${x} 19h${width}`,
-  skip: (x) => `M${x - 3} 16l6 6m0-6l-6 6`,
+  skip: (x) => `M${x - 3} 2l6 6m0-6l-6 6`, // Above the bar of the run that caused it.
   tick: (x) => `M${x + 0.5} 14v10`,
 };
 // Later ones are drawn on top, so that a failure is never hidden by its neighbours.
@@ -47,8 +48,9 @@ export function lane(marks, axis, { chosen, unknownUntil }) {
 }
 
 /** The mark under a pixel, or the nearest that is within reach. */
-export function markAt(marks, axis, x) {
+export function markAt(marks, axis, x, y) {
   const distance = (mark) => Math.max(axis.x(mark.start) - x, x - axis.x(mark.end), 0);
   const near = marks.filter((each) => each.shape !== "wait" && distance(each) <= REACH);
-  return near.sort((a, b) => distance(a) - distance(b))[0];
+  const isLevel = (mark) => (mark.shape === "skip") === y < BARS_TOP;
+  return near.sort((a, b) => isLevel(b) - isLevel(a) || distance(a) - distance(b))[0];
 }

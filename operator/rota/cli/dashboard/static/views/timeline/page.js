@@ -152,12 +152,13 @@ export function timelineView(main, signal) {
     const row = event.target.closest(".lane");
     if (!row) return {};
     const { key } = row.dataset;
-    const x = event.clientX - row.lastChild.getBoundingClientRect().left;
+    const { left, top } = row.lastChild.getBoundingClientRect();
+    const [x, y] = [event.clientX - left, event.clientY - top];
     const isKeyboard = event.type === "click" && event.detail === 0;
     return {
       row,
       key,
-      mark: isKeyboard ? chosenIn(key) : x >= 0 && markAt(marksFor(key), axis, x),
+      mark: isKeyboard ? chosenIn(key) : x >= 0 && markAt(marksFor(key), axis, x, y),
     };
   }
 
