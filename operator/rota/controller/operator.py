@@ -49,6 +49,8 @@ log = logging.getLogger(__name__)
 
 GUARD_SECONDS = 1.0
 STANDBY_LAG_SECONDS = 3.0
+# A recovery lists every Job, so a second replica's at the same time would only slow the first.
+STANDBY_RECOVERS_AFTER_SECONDS = 20.0
 
 
 class Operator:
@@ -181,14 +183,24 @@ class Operator:
         if not await self._ledger.verified():
             was_away = True
             await self._prepare()
-            await recover(self._ledger, self.comparison)
-            log.info("the ledger agrees with the cluster")
+            if not await self._another_recovers():
+                await recover(self._ledger, self.comparison)
+                log.info("the ledger agrees with the cluster")
         elif self._uri.address != self._invited_to:  # such as after a certificate's renewal
             await self._prepare()
         self._ledger_was_away = False
         for queue in self.dirty.queues if was_away else ():
             queue.retry_now()
         return GUARD_SECONDS
+
+    async def _another_recovers(self) -> bool:
+        """Gives the reporter a while to do it, unless this replica turns out to be the reporter."""
+        deadline = time.monotonic() + STANDBY_RECOVERS_AFTER_SECONDS
+        while not self._reporter and time.monotonic() < deadline:
+            if await self._ledger.verified():
+                return True
+            await asyncio.sleep(GUARD_SECONDS / 4)
+        return False
 
     async def _stand_as_reporter(self) -> float:
         await self._ledger.stand_as_reporter(self._elected)

@@ -1,23 +1,15 @@
 """How soon Rota is back at work after its ledger has restarted."""
 
 import os
-import time
 
 from tests.bench.jobs import crowd
-from tests.bench.jobs.declared import await_idle
+from tests.bench.jobs.declared import await_idle, bare_list
 from tests.bench.jobs.measure import STAMP, compare, namespace
 from tests.cluster.faults import down
-from tests.cluster.harness import send
 from tests.cluster.system import await_healthy, ledger
 
 JOBS = int(os.environ.get("BENCH_JOBS_AT_RESTART", 1000))
 RESTARTS = 3
-
-
-def bare_list(ns):
-    began = time.time()
-    send("GET", ns.path("Job"))
-    return time.time() - began
 
 
 def first_start(ns):
