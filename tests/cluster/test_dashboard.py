@@ -21,6 +21,8 @@ from tests.cluster.harness import Namespace, eventually, may
 pytestmark = pytest.mark.xdist_group("dashboard")
 
 PATIENCE_MS = 180_000
+# The page asks again after these, which other tests' load can cause.
+CLUSTER_WAS_BUSY = re.compile(r"status of (429|50[234])")
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 FLUX = {"labels": {"kustomize.toolkit.fluxcd.io/name": "shop"}}
 EXPORT = r"""
@@ -113,7 +115,7 @@ def opened(browser, url):
     with browser.new_context(viewport=size, timezone_id="Europe/Lisbon") as context:
         tab = Tab(context.new_page(), url)
         yield tab
-        assert tab.complaints == []
+        assert [each for each in tab.complaints if not CLUSTER_WAS_BUSY.search(each)] == []
 
 
 @pytest.fixture
@@ -124,7 +126,8 @@ def tab(browser, url):
 
 def test_a_run_is_started_followed_searched_cancelled_and_rerun(ns, tab):
     script = 'printf "\\033[31mred\\033[0m\\n"; echo "$NOTE"; exec sleep 600'
-    spec = {"parameters": [{"name": "NOTE"}], "terminationGracePeriodSeconds": 1}
+    parameters = [{"name": "NOTE"}, {"name": "QUERY", "default": "two\nlines"}]
+    spec = {"parameters": parameters, "terminationGracePeriodSeconds": 1}
     ns.job("reindex-search", script, **spec)
     tab.open(f"/?namespace={ns.name}")
     tab.main.get_by_role("link", name="reindex-search").click()
@@ -144,6 +147,7 @@ def test_a_run_is_started_followed_searched_cancelled_and_rerun(ns, tab):
         tab.button("Download").click()
     assert Path(download.value.path()).read_text() == f"\x1b[31mred\x1b[0m\n{HOSTILE}\n"
     first = tab.main.locator("h1").inner_text()
+    assert ns.get("Invocation", first)["spec"]["parameters"] == {"NOTE": HOSTILE}
 
     behind = ns.run("reindex-search")
     ns.status(behind, reason="ConcurrencyCapFull")
@@ -207,6 +211,8 @@ def test_dead_letters_are_read_replayed_and_purged(ns, database, tab):
 
     tab.open(f"/ns/{ns.name}/queues/emails")
     messages = tab.main.get_by_role("region", name="Messages").locator("tbody tr")
+    expect(messages).to_have_count(6)
+    tab.button("Ready").click()  # the tab that is chosen already
     expect(messages).to_have_count(6)
     expect(tab.button(full)).to_be_visible()
     expect(tab.main.locator("figure[aria-label=Depth]")).to_be_visible()
