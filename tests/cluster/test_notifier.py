@@ -2,7 +2,7 @@
 
 import json
 
-from tests.cluster.harness import ROOT, eventually, setting
+from tests.cluster.harness import eventually, setting
 
 # Each request's body becomes a line of the pod's log.
 RECEIVER = r"""
@@ -35,7 +35,7 @@ def test_a_failure_and_its_recovery_reach_a_service_once(ns):
     ns.put("Secret", "receiver", stringData=urls)
     ns.put("Notifier", "all", spec={"secretRef": {"name": "receiver"}})
     ns.put("Notifier", "aliased", spec={"secretRef": {"name": "receiver", "key": "alias"}})
-    ns.apply((ROOT / "manifests/examples/notifier.yaml").read_text())
+    ns.put("Notifier", "on-call", spec={"secretRef": {"name": "absent"}, "format": "Slack"})
     ns.job("report", "exit $CODE", parameters=[{"name": "CODE"}])
     ns.holds("Notifier", "on-call", "Stalled", "SecretNotFound")
     ns.holds("Notifier", "aliased", "Stalled", "AddressRefused")
