@@ -63,7 +63,7 @@ async def test_a_job_that_the_cached_listing_lacks_is_kept_if_it_exists(ns, kube
     cache.put(ns.job("new", appService="absent"))
     listing = kube.each_cached
     # The server's cache cannot be made to lag, so a selector leaves the Job out in its place.
-    kube.each_cached = lambda api, exact: listing(api, labels="nothing=matches")
+    kube.each_cached = lambda api: listing(api, labels="nothing=matches")
     await cache.reload(exact=False)
     assert list(cache.items) == [Key(ns.name, "new")]
 

@@ -69,7 +69,8 @@ class Cache(ABC, Generic[R]):
     async def reload(self, exact: bool) -> None:
         """Lists them all, since kopf says nothing of deletions during a gap in its watch."""
         unseen = dict(self.items)
-        async for body in self._kube.each_cached(self._api, exact=exact):
+        listing = self._kube.each if exact else self._kube.each_cached
+        async for body in listing(self._api):
             unseen.pop(key_of(body), None)
             self.put(body)
         for key, old in unseen.items():

@@ -175,7 +175,7 @@ class Operator:
         self.nodes.compare_soon()
 
     async def _declare_jobs(self) -> None:
-        await self.comparison.list_jobs()
+        await self.comparison.list_jobs(exact=False)
         await self.comparison.declare_jobs()
 
     async def _guard(self) -> float:

@@ -113,14 +113,13 @@ class Kube:
             query["continue"] = token
 
     async def each_cached(
-        self, api: Api, labels: str = "", metadata_only: bool = False, exact: bool = False
+        self, api: Api, labels: str = "", metadata_only: bool = False
     ) -> AsyncIterator[Json]:
         """Lists the objects from the API server's cache, which may be behind, as a watch may.
 
         That spares etcd and the server most of the work. It has no pages, so it is streamed.
-        With `exact`, the server first waits for its cache to catch up, or else reads etcd.
         """
-        query = {"resourceVersion": "" if exact else "0", "labelSelector": labels}
+        query = {"resourceVersion": "0", "labelSelector": labels}
         headers = {"Accept": _METADATA_ONLY if metadata_only else _WHOLE}
         path = api.collection(None)
         async with self._ask("GET", path, query, headers, None, _WHILE_IT_FLOWS) as response:

@@ -10,7 +10,7 @@ from hashlib import md5
 
 from tests.cluster.faults import down
 from tests.cluster.harness import eventually, request
-from tests.cluster.system import ledger, store, store_key
+from tests.cluster.system import await_healthy, drop_ledger, ledger, store, store_key
 
 PER_APP_SERVICE = 20
 PER_JOB = 10  # the default historyLimit
@@ -67,11 +67,14 @@ def model_invocation(ns):
 
 
 def add_jobs(ns, model, numbers):
+    """Also empties the ledger, so that the operator's next start must fill it."""
     jobs = {f"job-{n}": json.loads(model.replace('"model', f'"{group_of(n)}')) for n in numbers}
     with down("operator"):
         for group in dict.fromkeys(map(group_of, numbers)):
             ns.app_service(group, replicas=0)
         put_all(ns, "jobs", jobs)
+        drop_ledger()
+    await_healthy()
     declared = f"SELECT count(*) FROM rota.jobs WHERE namespace = '{ns.name}'"
     eventually(lambda: int(ledger(declared)) == numbers.stop, timeout=3600)
 

@@ -74,7 +74,7 @@ def bare_list(ns):
 
 
 def measure(case, ns, objects):
-    """Follows a start of the operator, which found a ledger that lacked the newest Jobs."""
+    """Follows a start of the operator."""
     seconds = start_up_seconds()
     await_healthy()
     await_idle()

@@ -9,6 +9,7 @@ from tests.cluster.faults import hanging_webhook
 from tests.cluster.system import ledger
 
 CROWD = 500
+HANGING = 40
 SAMPLES = 5
 
 
@@ -25,7 +26,7 @@ def create(ns, count):
 
 def backlog(ns):
     shown = f"namespace = '{ns.name}' AND finished_at IS NOT NULL AND publish_at IS NULL"
-    return CROWD - int(ledger(f"SELECT count(*) FROM rota.invocations WHERE {shown}"))
+    return 1 + HANGING + CROWD - int(ledger(f"SELECT count(*) FROM rota.invocations WHERE {shown}"))
 
 
 def run():
@@ -36,11 +37,11 @@ def run():
         alone = median(timed_run(ns) for _ in range(SAMPLES))
 
         with hanging_webhook(other):
-            create(other, 40)
+            create(other, HANGING)
             beside = median(timed_run(ns) for _ in range(SAMPLES))
         compare("A run while another namespace's webhook hangs", beside, alone=alone)
 
         create(other, CROWD)
         beside = median(timed_run(ns) for _ in range(SAMPLES))
         compare(f"A run after another namespace has created {CROWD}", beside, alone=alone)
-        show("Of those, yet to be shown as ended afterwards", str(backlog(other) + 41))
+        show("Of those, yet to be shown as ended afterwards", str(backlog(other)))

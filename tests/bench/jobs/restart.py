@@ -1,9 +1,9 @@
-"""How soon Rota is back at work after its ledger has restarted."""
+"""How soon Rota is back at work after its ledger has been emptied, or has restarted."""
 
 import os
 
 from tests.bench.jobs import crowd
-from tests.bench.jobs.declared import await_idle, bare_list
+from tests.bench.jobs.declared import await_idle, bare_list, start_up_seconds
 from tests.bench.jobs.measure import STAMP, compare, namespace
 from tests.cluster.faults import down
 from tests.cluster.system import await_healthy, ledger
@@ -28,6 +28,7 @@ def run():
         ns.output("asked")
         await_idle()
         listed = bare_list(ns)
+        compare(f"Filling an empty ledger with {JOBS} Jobs", start_up_seconds(), list=listed)
         for _ in range(RESTARTS):
             compare(f"Ledger's restart to first start, {JOBS} Jobs", first_start(ns), list=listed)
         crowd.erase(ns)

@@ -83,11 +83,12 @@ async def test_an_edit_that_the_ledger_refuses_stops_no_other(ledger, replica):
     assert [replica.jobs.is_declared(job.key) for job in jobs] == [False, True]
 
 
-async def test_a_listing_vouches_for_new_jobs_so_none_is_read_by_name(ledger, replica):
+async def test_until_it_is_verified_a_ledger_takes_listed_jobs_unread(ledger, replica):
     replica.watches(job := job_of("new"))
-    with pytest.raises(UnavailableError):
-        await replica.passes.declare_jobs(APP)
     listing = Listing({NAMESPACE: await ledger.operator.namespace_uid(NAMESPACE)})
+    with pytest.raises(UnavailableError):
+        await replica.passes.declare_jobs(APP, listing)
+    ledger.sql("UPDATE rota.ledger SET verified_for = NULL")
     await replica.passes.declare_jobs(APP, listing)
     assert (await ledger.row(job)).is_of(job)
 

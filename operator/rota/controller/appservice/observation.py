@@ -57,7 +57,7 @@ class Memory(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    """Says that the Jobs have just been listed, exactly as they then were."""
+    """Says that the Jobs have just been listed."""
 
     namespace_uids: dict[str, str | None] = field(default_factory=dict)
     """Those that have been read since."""

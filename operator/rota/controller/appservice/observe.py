@@ -88,8 +88,10 @@ class Observer:
         rows = seen.rows.jobs
         doubtful = [job for job in seen.jobs if is_in_doubt(job, rows.get(job.key.name))]
         strays = [row for row in rows.values() if row.key not in self._jobs.items]
-        # A listing vouches for the Jobs that the ledger has never had, which may be thousands.
-        unsure = {job.key for job in doubtful if job.key.name in rows or not listing}
+        # An emptied ledger lacks thousands, and a listing will do for those: nothing fires until a
+        # recovery has taken an exact one.
+        trusted = listing and not seen.rows.verified
+        unsure = {job.key for job in doubtful if job.key.name in rows or not trusted}
         unsure |= {row.key for row in strays}
         await asyncio.gather(*map(self._jobs.refresh, unsure))
         seen = replace(

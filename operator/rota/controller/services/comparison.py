@@ -1,7 +1,7 @@
 """Compares the cluster with the ledger in full, because watch events are only hints.
 
 Listings come from the API server's cache, and whatever they lack is asked for before it counts as
-gone. Only a start or a recovery needs them `exact`.
+gone. Only a recovery needs them `exact`.
 """
 
 import asyncio
@@ -94,8 +94,8 @@ class Comparison:
             elif every:
                 self._dirty.runs(key)
 
-    async def list_jobs(self) -> None:
-        await self._jobs.reload(exact=True)
+    async def list_jobs(self, exact: bool = True) -> None:
+        await self._jobs.reload(exact)
 
     async def declare_jobs(self) -> None:
         """Brings the ledger's Jobs up to date, so that none fires by a spec that has changed."""
@@ -148,7 +148,8 @@ class Comparison:
         # The ledger is read first, so an object that it knows and the listing lacks has gone.
         linked = {each.uid: each for each in await self._ledger.objects()}
         differing, listed = [], set()
-        async for body in self._kube.each_cached(apis.INVOCATIONS, metadata_only=True, exact=exact):
+        listing = self._kube.each if exact else self._kube.each_cached
+        async for body in listing(apis.INVOCATIONS, metadata_only=True):
             metadata = body["metadata"]
             listed.add(metadata["uid"])
             known = linked.pop(metadata["uid"], None)
