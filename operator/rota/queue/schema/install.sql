@@ -104,7 +104,8 @@ WITH objects (kind, object, name, owner, acl, code) AS (
     UNION
     SELECT consumers, '{mdb_queue, stats, backlog, claimable, claim, take, ack, ack_batch, nack,
                         release, extend, renew, visibility_timeout, message, peek, prune, replay,
-                        purge_dead, dead_errors, dead_messages, done_messages}'
+                        purge_dead, dead_errors, dead_messages, done_messages, take_ahead, put_back,
+                        listen, unlisten}'
     FROM mdb_queue.queues
 ), wanted (kind, object, grantee, privilege) AS (
     SELECT kind, object, r.oid,

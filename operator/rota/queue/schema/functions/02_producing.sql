@@ -33,7 +33,7 @@ BEGIN
                 'on_duplicate must be merge, replace or drop, not %L', left(on_duplicate, 20)
             ));
         ELSIF dedup_key IS NOT NULL THEN
-            RETURN mdb_queue._enqueue_once(
+            new_id := mdb_queue._enqueue_once(
                 its_queue, payload, delay_seconds, dedup_key, on_duplicate, priority, group_key,
                 available_at, headers
             );
@@ -42,10 +42,15 @@ BEGIN
         END IF;
     END IF;
 
-    INSERT INTO mdb_queue.messages
-        (queue_id, enqueued_at, visible_at, payload, priority, lane, group_key, headers)
-    VALUES (its_queue, arrival, due, payload, priority, its_lane, group_key, headers)
-    RETURNING id INTO new_id;
+    IF new_id IS NULL THEN
+        INSERT INTO mdb_queue.messages
+            (queue_id, enqueued_at, visible_at, payload, priority, lane, group_key, headers)
+        VALUES (its_queue, arrival, due, payload, priority, its_lane, group_key, headers)
+        RETURNING id INTO new_id;
+    END IF;
+    IF due = arrival AND mdb_queue._has_listener(queue) THEN
+        PERFORM mdb_queue._ring(queue);
+    END IF;
     RETURN new_id;
 END $$;
 
@@ -99,6 +104,9 @@ BEGIN
            headers
     FROM (SELECT unnest(payloads), unnest(lanes)) AS each (payload, lane)
     RETURNING m.id;
+    IF FOUND AND due = arrival AND mdb_queue._has_listener(queue) THEN
+        PERFORM mdb_queue._ring(queue);
+    END IF;
 END $$;
 
 CREATE OR REPLACE FUNCTION mdb_queue.cancel(id bigint) RETURNS boolean

@@ -259,24 +259,29 @@ BEGIN
     END IF;
 
     SELECT * INTO q FROM mdb_queue.queues WHERE name = queue;
-    FOR id, receipt, attempt, payload, enqueued_at, suspect, priority, group_key, headers IN
-        SELECT m.id, m.receipt, m.attempt::integer, m.payload, m.enqueued_at,
-               (m.exhausted AND m.attempt > 1 AND m.failures -> -1 ->> 'error' = mdb_queue._lapse())
-               IS TRUE,
-               m.priority::integer, m.group_key, m.headers
-        FROM unnest(claimed) AS each (id),
-        LATERAL (SELECT * FROM mdb_queue.messages WHERE messages.id = each.id OFFSET 0) m
-    LOOP
-        lease_seconds := q.visibility_timeout_seconds;
-        IF suspect AND alone IS NOT TRUE THEN
-            UPDATE mdb_queue.messages m
-            SET receipt = NULL, attempt = m.attempt - 1, exhausted = false,
-                visible_at = least((m.failures -> -1 ->> 'at')::timestamptz, clock_timestamp())
-            WHERE m.id = take.id;
-            PERFORM mdb_queue._refund_delivery(q, id);
-            PERFORM set_config('mdb_queue.bookmark_' || q.id, '', false);
-            receipt := NULL;
-        END IF;
-        RETURN NEXT;
-    END LOOP;
+    RETURN QUERY
+    SELECT m.id,
+           CASE WHEN m.is_suspect AND alone IS NOT TRUE THEN mdb_queue._leave_suspect(q, m.id)
+                ELSE m.receipt END,
+           m.attempt::integer, m.payload, m.enqueued_at, q.visibility_timeout_seconds, m.is_suspect,
+           m.priority::integer, m.group_key, m.headers
+    FROM unnest(claimed) AS each (id), LATERAL (
+        SELECT m.*, (m.exhausted AND m.attempt > 1 AND mdb_queue._has_just_lapsed(m.failures))
+                    IS TRUE AS is_suspect
+        FROM mdb_queue.messages m WHERE m.id = each.id OFFSET 0
+    ) m;
+END $$;
+
+-- Takes back this transaction's claim of a suspect. Returns its receipt, which is now null.
+CREATE OR REPLACE FUNCTION mdb_queue._leave_suspect(q mdb_queue.queues, message bigint)
+RETURNS bigint
+LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE mdb_queue.messages m
+    SET receipt = NULL, attempt = m.attempt - 1, exhausted = false,
+        visible_at = least((m.failures -> -1 ->> 'at')::timestamptz, clock_timestamp())
+    WHERE m.id = message;
+    PERFORM mdb_queue._refund_delivery(q, message);
+    PERFORM set_config('mdb_queue.bookmark_' || q.id, '', false);
+    RETURN NULL;
 END $$;

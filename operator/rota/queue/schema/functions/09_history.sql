@@ -4,6 +4,10 @@ CREATE OR REPLACE FUNCTION mdb_queue._lapse() RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN 'the lease lapsed';
 
+CREATE OR REPLACE FUNCTION mdb_queue._has_just_lapsed(failures jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN failures -> -1 ->> 'error' = mdb_queue._lapse();
+
 -- Release 0.1.0 kept only the last error, with no attempt or time.
 CREATE OR REPLACE FUNCTION mdb_queue._recorded_failures(m mdb_queue.messages) RETURNS jsonb
 LANGUAGE sql STABLE
