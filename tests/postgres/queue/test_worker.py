@@ -90,7 +90,7 @@ def test_claims_and_acks_go_in_batches(db, worker):
         pass
 
     worker.run(drain=True)
-    assert 6 <= db.value("SELECT count(DISTINCT transaction) FROM writes") < 30
+    assert 2 <= db.value("SELECT count(DISTINCT transaction) FROM writes") < 30
     assert db.counts() == {}
 
 

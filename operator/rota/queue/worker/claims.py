@@ -3,61 +3,43 @@
 A *suspect* is a message whose last attempt follows a lapsed lease, so it may be what killed a
 process. It runs alone: if it kills this one too, no other message loses an attempt.
 
-An idle worker polls. Waking it with NOTIFY would make every enqueue take a lock that the whole
-server shares, and LISTEN does not pass through a transaction pooler.
+An idle worker polls, and its doorbell may cut the pause short.
 """
 
 import asyncio
 import contextlib
 import logging
 import math
-from collections.abc import Callable, Collection, Sized
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sized
 
 import psycopg
 
-from rota.queue.worker.handler import Handler
-from rota.queue.worker.session import MAX_BATCH, Session, pause_after
+from rota.queue.worker.doorbell import RETRY_SECONDS, Doorbell
+from rota.queue.worker.lane import Lane, Row
+from rota.queue.worker.session import Session, pause_after
 
 log = logging.getLogger("rota.queue")
 
 DRAIN_PATIENCE_SECONDS = 30.0
-
-
-@dataclass
-class Lane:
-    """A handler, and how things stand with its queue."""
-
-    handler: Handler
-    running: int = 0
-    abandoned: int = 0
-    """Those of the running handlers that were told to stop, and did not."""
-    unreported: int = 0
-    claim_at: float = 0
-    failures: int = 0
-    failing_since: float = 0
-    drained: bool = False
-    has_answered: bool = False
-    error: psycopg.Error | None = None
-
-    @property
-    def room(self) -> int:
-        # Outcomes that wait to be reported take up room once there is more than a batch of them, so
-        # that claiming slows down when reporting does.
-        backlog = max(0, self.unreported - MAX_BATCH)
-        return min(self.handler.concurrency - self.running - backlog, MAX_BATCH)
+# A queue that has just had a message is likely to get another, so the pauses between empty claims
+# start short, and grow to `poll_seconds`.
+FIRST_PAUSE_SECONDS = 0.002
+PAUSE_FACTOR = 4
 
 
 class Claimer:
-    """`start` is given each claimed row. `held` is the messages whose outcome is not yet stored."""
+    """`start` is given each claimed row that has room, and `keep` those that were claimed ahead.
+
+    `held` is the messages whose outcome is not yet stored.
+    """
 
     def __init__(
         self,
         session: Session,
         lanes: Collection[Lane],
         held: Sized,
-        start: Callable[[Lane, list[Any]], None],
+        start: Callable[[Lane, float, Row], None],
+        keep: Callable[[Lane, float, list[Row]], None],
         *,
         poll_seconds: float,
         drain: bool,
@@ -67,6 +49,8 @@ class Claimer:
         self._lanes = lanes
         self._held = held
         self._start = start
+        self._keep = keep
+        self._doorbell = Doorbell(session, self._rung)
         self._poll_seconds = poll_seconds
         self._drain = drain
         self._should_stop = should_stop
@@ -83,12 +67,17 @@ class Claimer:
             for lane in self._lanes:
                 if self._due_at(lane) <= self._now() and not self._should_stop():
                     await self._claim(lane)
+                    if not (lane.failures or self._drain):
+                        queue = lane.handler.queue
+                        await self._doorbell.after_claim(queue, was_empty=lane.idle_pause > 0)
             if self._drain and all(lane.drained for lane in self._lanes):
                 return
-            next_claim = min(map(self._due_at, self._lanes))
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout_at(None if next_claim == math.inf else next_claim):
-                    await self.wake.wait()
+            for lane in self._lanes:
+                if self._due_at(lane) == math.inf:  # Let a worker that has room listen.
+                    await self._doorbell.unlisten(lane.handler.queue)
+            await self._pause(min(map(self._due_at, self._lanes)))
+        for lane in self._lanes:
+            await self._doorbell.unlisten(lane.handler.queue)
 
     def require_answers(self) -> None:
         """Raises the error of a queue that has only ever refused."""
@@ -96,45 +85,80 @@ class Claimer:
             if lane.error and not lane.has_answered:
                 raise lane.error
 
+    async def _pause(self, until: float) -> None:
+        if until <= self._now():
+            await asyncio.sleep(0)  # The handlers that have just been started go first.
+            return
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout_at(None if until == math.inf else until):
+                await self.wake.wait()
+
+    def _rung(self, queue: str) -> None:
+        for lane in self._lanes:
+            if lane.handler.queue == queue and not lane.failures:
+                lane.claim_at = 0
+                self.wake.set()
+
+    def _ahead(self, lane: Lane) -> int:
+        return 0 if self._suspect_waits_in else lane.ahead(self._now())
+
     def _due_at(self, lane: Lane) -> float:
-        if lane.room <= 0 or (self._suspect_runs and self._held):
+        if lane.room(self._ahead(lane)) <= 0 or (self._suspect_runs and self._held):
             return math.inf
         waiting = self._suspect_waits_in
         # A lane that is full of handlers that will not stop must not hold up the others.
-        if waiting is not None and waiting is not lane and waiting.room > 0:
+        if waiting is not None and waiting is not lane and waiting.room() > 0:
             return math.inf
         return lane.claim_at
 
     async def _claim(self, lane: Lane) -> None:
         was_idle = not self._held
+        ahead = self._ahead(lane)
         # While a suspect waits, ask for one message. That is the suspect again, which is left
         # where it is, unless another worker has taken it.
         waiting = self._suspect_waits_in is lane
-        alone = waiting and was_idle
         request = {
             "queue": lane.handler.queue,
-            "count": 1 if waiting else lane.room,
-            "alone": alone,
+            "count": 1 if waiting else lane.room(ahead),
+            "alone": waiting and was_idle,
         }
         self._suspect_runs = False
         if waiting:
             self._suspect_waits_in = None
+        # A ring during the claim may be for a message that the claim does not see, and resets this.
+        lane.claim_at = asked_at = self._now()
         try:
-            found = await self._session.run("take", request)
+            found = await self._session.run("take_ahead" if ahead else "take", request)
         except psycopg.Error as error:
-            self._failed(lane, error)
+            if ahead and isinstance(error, psycopg.ProgrammingError):
+                lane.ahead_from = self._now() + RETRY_SECONDS  # The schema may be an older one.
+            else:
+                self._failed(lane, error)
             return
 
         lane.failures, lane.has_answered = 0, True
         if not found:
             # That means "drained" only if no handler was running, as one could enqueue more.
             lane.drained = was_idle
-            lane.claim_at = self._now() + self._poll_seconds
+            longer = lane.idle_pause * PAUSE_FACTOR or FIRST_PAUSE_SECONDS
+            lane.idle_pause = min(longer, self._poll_seconds)
+            if lane.claim_at == asked_at:
+                lane.claim_at = self._now() + lane.idle_pause
             return
+        lane.idle_pause = 0
         for other in self._lanes:
             other.drained = False
-        for suspect, *row in found:
-            message_id, receipt = row[:2]
+        if ahead:
+            kept: list[Row] = [row for row in found if row[1] is not None]
+            if len(kept) < len(found):  # The queue has messages that must not wait.
+                lane.pace.forget()
+            self._keep(lane, self._session.sent_at, kept)
+        else:
+            self._start_all(lane, found, waiting)
+
+    def _start_all(self, lane: Lane, found: Iterable[Row], waiting: bool) -> None:
+        for row in found:
+            message_id, receipt, *_, suspect = row
             if message_id is None:  # The claim was cut short, so ask again.
                 continue
             if receipt is None:
@@ -155,7 +179,7 @@ class Claimer:
                     message_id,
                     lane.handler.queue,
                 )
-            self._start(lane, row)
+            self._start(lane, self._session.sent_at, row)
         if self._suspect_waits_in is lane and self._held:
             lane.claim_at = self._now() + self._poll_seconds
 

@@ -16,7 +16,7 @@ HEARTBEAT_SECONDS = 1.0
 WIND_DOWN_SECONDS = 2.0
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Delivery:
     """One claimed message, with its lease and its handler. Times are on the event loop's clock."""
 
@@ -43,7 +43,7 @@ class Delivery:
             log.warning("Message %d of queue %r: %s", self.id, self.queue, failure.error)
             self.failure = failure
             self.deadline = now + WIND_DOWN_SECONDS
-            self.signals.cancelled.set()
+            self.signals.cancel()
             self.task.cancel()
 
     def lose(self, now: float) -> None:
@@ -54,6 +54,11 @@ class Delivery:
 
 def keys(deliveries: Sequence[Delivery]) -> dict[str, object]:
     return {
-        "ids": [delivery.id for delivery in deliveries],
-        "receipts": [delivery.receipt for delivery in deliveries],
+        "ids": _array([delivery.id for delivery in deliveries]),
+        "receipts": _array([delivery.receipt for delivery in deliveries]),
     }
+
+
+def _array(numbers: list[int]) -> str:
+    """As PostgreSQL writes it. psycopg takes several times as long over a list."""
+    return "{" + ",".join(map(str, numbers)) + "}"

@@ -11,23 +11,33 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from rota.queue.worker.claims import Claimer, Lane
+from rota.queue.worker.claims import Claimer
 from rota.queue.worker.delivery import WIND_DOWN_SECONDS, Delivery
-from rota.queue.worker.failure import STOPPED, WOULD_NOT_STOP, Failure, failure_of, timed_out
+from rota.queue.worker.failure import (
+    NOT_STARTED,
+    STOPPED,
+    WOULD_NOT_STOP,
+    Failure,
+    failure_of,
+    timed_out,
+)
 from rota.queue.worker.forks import kept_from_children
 from rota.queue.worker.handler import Handler
 from rota.queue.worker.health import Vitals
 from rota.queue.worker.history import keep_pruning, prune
+from rota.queue.worker.lane import Lane, Row
 from rota.queue.worker.leases import explain_stall, keep_leases
 from rota.queue.worker.message import from_row, signals_of
 from rota.queue.worker.metrics import Metrics
 from rota.queue.worker.outbox import Outbox
+from rota.queue.worker.pace import MAX_WAIT_SECONDS
 from rota.queue.worker.session import Session
 from rota.queue.worker.threads import Threads
 
 log = logging.getLogger("rota.queue")
 
 TICK_SECONDS = 0.05
+LAST_CLAIM_SECONDS = 0.5
 LAST_REPORTS_SECONDS = 3.0
 LAST_PRUNE_SECONDS = 2.0
 
@@ -39,14 +49,19 @@ class Dispatcher:
         handlers: Iterable[Handler],
         *,
         poll_seconds: float,
+        claim_ahead: bool,
         drain: bool,
         stop_after: float,
         should_stop: Callable[[], bool],
         metrics: Metrics | None,
     ) -> None:
-        self._lanes = {handler.queue: Lane(handler) for handler in handlers}
+        self._lanes = {
+            handler.queue: Lane(handler, ahead_from=0 if claim_ahead else math.inf)
+            for handler in handlers
+        }
         self._should_stop = should_stop
-        self._now = asyncio.get_running_loop().time
+        self._loop = asyncio.get_running_loop()
+        self._now = self._loop.time
         self._turned_at = self._now()
         self._metrics = metrics
         self._claim_until = self._now() + stop_after
@@ -61,6 +76,7 @@ class Dispatcher:
             self._lanes.values(),
             self._held,
             self._start,
+            self._keep,
             poll_seconds=poll_seconds,
             drain=drain,
             should_stop=self._claims_are_over,
@@ -77,9 +93,8 @@ class Dispatcher:
             try:
                 await self._work(claiming, grace_seconds)
             finally:
-                claiming.cancel()
                 try:
-                    await self._give_back()
+                    await self._give_back(claiming)
                 finally:
                     await self._close([claiming, *self._services])
 
@@ -117,12 +132,23 @@ class Dispatcher:
             claiming.exception() is not None or all(each.concluded for each in self._held)
         )
 
-    async def _give_back(self) -> None:
-        for delivery in self._held:
-            delivery.interrupt(STOPPED, self._now())
+    async def _give_back(self, claiming: asyncio.Task[None]) -> None:
+        self._claim_until = -math.inf
+        self._claimer.wake.set()
+        self._interrupt_all()
+        # A claim that is under way may have taken messages, which would be left to their leases.
+        await asyncio.wait([claiming], timeout=LAST_CLAIM_SECONDS)
+        claiming.cancel()
+        self._interrupt_all()
         await self._supervise(lambda: not self._held, WIND_DOWN_SECONDS + LAST_REPORTS_SECONDS)
         if self._held:
             log.warning("Stopping with %d messages left to their leases", len(self._held))
+
+    def _interrupt_all(self) -> None:
+        for lane in self._lanes.values():
+            self._put_back(lane)
+        for delivery in self._held:
+            delivery.interrupt(STOPPED, self._now())
 
     async def _close(self, tasks: list[asyncio.Task[Any]]) -> None:
         # Cancel twice: psycopg meets the first by waiting for the server, which may be gone.
@@ -146,6 +172,8 @@ class Dispatcher:
             for service in self._services:
                 if service.done():
                     service.result()
+            for lane in self._lanes.values():
+                self._start_waiting(lane, now)
             for delivery in self._held:
                 if not delivery.concluded and not delivery.task.done():
                     self._enforce_limits(delivery, now)
@@ -165,16 +193,41 @@ class Dispatcher:
             lane.abandoned += 1
             self._conclude(delivery)
 
-    def _start(self, lane: Lane, row: list[Any]) -> None:
-        *columns, lease_seconds = row
-        message = from_row(lane.handler.queue, columns)
+    def _keep(self, lane: Lane, claimed_at: float, rows: list[Row]) -> None:
+        now = self._now()
+        lane.waiting += [(now, claimed_at, row) for row in rows]
+        self._start_waiting(lane, now)
+
+    def _start_waiting(self, lane: Lane, now: float) -> None:
+        """Starts what there is room for, unless the handlers have turned slow or are to stop."""
+        if not lane.waiting:
+            return
+        if now - lane.waiting[0][0] > MAX_WAIT_SECONDS or self._claims_are_over():
+            self._put_back(lane)
+        while lane.waiting and lane.running < lane.handler.concurrency:
+            _, claimed_at, row = lane.waiting.popleft()
+            self._start(lane, claimed_at, row)
+
+    def _put_back(self, lane: Lane) -> None:
+        lane.pace.forget()
+        while lane.waiting:
+            # The last goes first, since each batch goes to the head of the queue.
+            *_, (message_id, receipt, *_) = lane.waiting.pop()
+            delivery = Delivery(message_id, receipt, lane.handler.queue, math.inf)
+            delivery.failure = NOT_STARTED
+            delivery.lease_end = delivery.heartbeat_at = math.inf
+            self._held.add(delivery)
+            self._report(delivery)
+
+    def _start(self, lane: Lane, claimed_at: float, row: Row) -> None:
+        message, lease_seconds = from_row(lane.handler.queue, row), row[-2]
         started_at = self._now()
         deadline = started_at + lane.handler.timeout_seconds
         delivery = Delivery(
             message.id, message.receipt, message.queue, deadline, signals=signals_of(message)
         )
-        delivery.leased(self._claims.sent_at, lease_seconds)
-        delivery.task = asyncio.create_task(lane.handler.attempt(message, self._threads))
+        delivery.leased(claimed_at, lease_seconds)
+        delivery.task = self._loop.create_task(lane.handler.attempt(message, self._threads))
         delivery.task.add_done_callback(partial(self._ended, delivery, started_at))
         self._held.add(delivery)
         lane.running += 1
@@ -185,22 +238,28 @@ class Dispatcher:
         self, delivery: Delivery, started_at: float, task: asyncio.Task[Failure | None]
     ) -> None:
         lane = self._lanes[delivery.queue]
+        now = self._now()
         lane.running -= 1
+        lane.pace.record(now - started_at)
         self._claimer.wake.set()
         if self._metrics:
-            self._metrics.ended(delivery.queue, self._now() - started_at)
+            self._metrics.ended(delivery.queue, now - started_at)
         if delivery.concluded:
             lane.abandoned -= 1
         else:
             delivery.failure = delivery.failure or _outcome(task)
             self._conclude(delivery)
+        self._start_waiting(lane, now)
 
     def _conclude(self, delivery: Delivery) -> None:
+        self._report(delivery)
+        if self._metrics:
+            self._metrics.concluded(delivery.queue, delivery.failure)
+
+    def _report(self, delivery: Delivery) -> None:
         delivery.concluded = True
         self._lanes[delivery.queue].unreported += 1
         self._outbox.put(delivery)
-        if self._metrics:
-            self._metrics.concluded(delivery.queue, delivery.failure)
 
     def _settled(self, deliveries: list[Delivery]) -> None:
         for delivery in deliveries:

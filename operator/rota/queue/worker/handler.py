@@ -73,8 +73,10 @@ class Handler:
         return None
 
     async def _call(self, message: Message[Any], threads: Threads) -> None:
-        call = partial(self.function, message)
-        result = call() if self.is_async else await threads.run(call)
+        if self.is_async:
+            result = self.function(message)
+        else:
+            result = await threads.run(partial(self.function, message))
         # A plain function can return a coroutine too, as a decorator's wrapper does.
         _raise_if_outcome(await result if inspect.isawaitable(result) else result)
 
@@ -92,5 +94,5 @@ class Handler:
 
 
 def _raise_if_outcome(result: object) -> None:
-    if isinstance(result, Retry | Postpone | Reject):  # `return` was a slip for `raise`
-        raise result
+    if result is not None and isinstance(result, Retry | Postpone | Reject):
+        raise result  # `return` was a slip for `raise`.

@@ -20,15 +20,30 @@ class LeaseLost(Exception):  # noqa: N818
     """The message was cancelled, or has gone to another consumer or to the dead letters."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Signals:
     """What passes between a handler, which may be in a thread, and its worker."""
 
-    cancelled: threading.Event = field(default_factory=threading.Event)
+    cancelled: bool = False
     reported_by_handler: bool = False
     """The handler has spent the receipt itself, so a renewal that fails is no cancellation."""
     result: str | None = None
     """JSON text."""
+    # Made only by a handler that waits, as one for each message would slow quick handlers down.
+    _sleepers: list[threading.Event] = field(default_factory=list)
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        for sleeper in self._sleepers.copy():
+            sleeper.set()
+
+    def wait_cancelled(self, seconds: float) -> bool:
+        sleeper = threading.Event()
+        self._sleepers.append(sleeper)
+        try:
+            return self.cancelled or sleeper.wait(seconds)
+        finally:
+            self._sleepers.remove(sleeper)
 
 
 @dataclass(frozen=True)
@@ -48,11 +63,11 @@ class Message(Generic[Payload]):
     @property
     def cancelled(self) -> bool:
         """Whether the worker wants the handler to stop. What it then returns is not a success."""
-        return self._signals.cancelled.is_set()
+        return self._signals.cancelled
 
     def wait_cancelled(self, seconds: float) -> bool:
         """For a sync handler: sleeps, but wakes and returns True once it is cancelled."""
-        return self._signals.cancelled.wait(seconds)
+        return self._signals.wait_cancelled(seconds)
 
     def set_result(self, value: object) -> None:
         """Gives the JSON value that the queue's history keeps if this attempt succeeds.
@@ -87,11 +102,21 @@ class Message(Generic[Payload]):
 
 def from_row(queue: str, row: Sequence[Any]) -> Message[str]:
     """The message that a claim returned, with its payload still as JSON text."""
-    message_id, receipt, attempt, text, enqueued_at, priority, group_key, headers = row
-    headers = decode_headers(headers)
-    return Message(
-        message_id, queue, text, attempt, enqueued_at, receipt, priority, group_key, headers
+    # A frozen dataclass's own constructor would take a tenth of the worker's time for a message.
+    message: Message[str] = object.__new__(Message)
+    vars(message).update(
+        id=row[0],
+        receipt=row[1],
+        attempt=row[2],
+        payload=row[3],
+        enqueued_at=row[4],
+        priority=row[5],
+        group_key=row[6],
+        headers=decode_headers(row[7]),
+        queue=queue,
+        _signals=Signals(),
     )
+    return message
 
 
 def signals_of(message: Message[Any]) -> Signals:

@@ -9,29 +9,33 @@ from typing import NoReturn
 import psycopg
 
 from rota.queue.worker.delivery import Delivery, keys
-from rota.queue.worker.failure import STOPPED
+from rota.queue.worker.failure import NOT_STARTED, STOPPED
 from rota.queue.worker.result import is_refusal, warn_dropped
-from rota.queue.worker.session import MAX_BATCH, Session, pause_after
+from rota.queue.worker.session import Session, pause_after
 
 log = logging.getLogger("rota.queue")
 
 LOCKED_PAUSE_SECONDS = 1.0
+MAX_REPORTS = 500
 
 
 class Outbox:
     def __init__(self, session: Session, on_settled: Callable[[list[Delivery]], None]) -> None:
         self._session = session
         self._on_settled = on_settled
-        self._waiting: asyncio.Queue[Delivery] = asyncio.Queue()
+        self._waiting: list[Delivery] = []
+        self._has_news = asyncio.Event()
 
     def put(self, delivery: Delivery) -> None:
-        self._waiting.put_nowait(delivery)
+        self._waiting.append(delivery)
+        self._has_news.set()
 
     async def run(self) -> NoReturn:
         while True:
-            batch = [await self._waiting.get()]
-            while len(batch) < MAX_BATCH and not self._waiting.empty():
-                batch.append(self._waiting.get_nowait())
+            await self._has_news.wait()
+            batch, self._waiting = self._waiting[:MAX_REPORTS], self._waiting[MAX_REPORTS:]
+            if not self._waiting:
+                self._has_news.clear()
             await self._settle(batch)
 
     async def _settle(self, batch: list[Delivery]) -> None:
@@ -68,7 +72,13 @@ class Outbox:
             results = [delivery.signals.result for delivery in succeeded]
             given = {"results": results if any(results) else None}
             await self._session.run("ack", keys(succeeded) | given)
-        failures = [(delivery, delivery.failure) for delivery in batch if delivery.failure]
+        if unstarted := [delivery for delivery in batch if delivery.failure is NOT_STARTED]:
+            await self._session.run("put_back", keys(unstarted))
+        failures = [
+            (each, each.failure)
+            for each in batch
+            if each.failure and each.failure is not NOT_STARTED
+        ]
         if failed := {delivery: failure for delivery, failure in failures if not failure.refund}:
             reasons = {
                 "errors": [failure.error for failure in failed.values()],

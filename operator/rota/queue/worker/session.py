@@ -36,13 +36,24 @@ class Session:
         self.sent_at = 0.0
         """When the latest statement was sent, on the event loop's clock."""
         self.lost = False
-        """Whether the latest statement found the connection broken. Any thread may read it."""
+        """Whether the connection was found broken, and not made again. Any thread may read it."""
+        self.on_connect: Callable[[], None] = lambda: None
+        self.on_notify: Callable[[str], None] | None = None
+        """Is given the channel of each notification, during a statement or between two."""
+        self._watched_socket: int | None = None
 
     async def run(self, name: str, arguments: Mapping[str, object]) -> list[tuple[Any, ...]]:
-        """Tries the statement once. OperationalError means that another try may succeed."""
+        """Tries the statement once. OperationalError means that another try may succeed.
+
+        The statement may also use `pid`, the id that the server gave for its process.
+        """
         async with self._lock:
+            self._stop_watching()
             if self._conn is None or self._conn.closed:
                 self._conn = await connect(self._conninfo)
+                self._conn.add_notify_handler(lambda notify: self._notified(notify.channel))
+                self.on_connect()
+            arguments = {**arguments, "pid": self._conn.pgconn.backend_pid}
             loop = asyncio.get_running_loop()
             self.sent_at = loop.time()
             timer = loop.call_later(STATEMENT_TIMEOUT_SECONDS, self._time_out, self._conn)
@@ -63,8 +74,16 @@ class Session:
                 ):  # A cancel that is still on its way could hit a later statement.
                     await self.close()
                 self.lost = self._conn.closed
+                if self.on_notify and not self.lost:
+                    self._watch(self._conn)
+
+    async def reset(self) -> None:
+        """Ends the server's session once no statement is under way. The next one makes another."""
+        async with self._lock:
+            await self.close()
 
     async def close(self) -> None:
+        self._stop_watching()
         if self._giving_up:
             self._giving_up.cancel()
             self._giving_up = None
@@ -73,6 +92,30 @@ class Session:
 
     def sockets(self) -> list[int]:
         return [self._conn.fileno()] if self._conn and not self._conn.closed else []
+
+    def _watch(self, conn: AsyncConnection[Any]) -> None:
+        # psycopg's own `notifies` would keep the connection from every statement while it waits.
+        self._watched_socket = conn.fileno()
+        asyncio.get_running_loop().add_reader(self._watched_socket, self._read_notifications, conn)
+
+    def _stop_watching(self) -> None:
+        if self._watched_socket is not None:
+            asyncio.get_running_loop().remove_reader(self._watched_socket)
+            self._watched_socket = None
+
+    def _read_notifications(self, conn: AsyncConnection[Any]) -> None:
+        try:
+            conn.pgconn.consume_input()
+        except OperationalError:
+            self._stop_watching()  # The next statement connects again.
+            self.lost = True
+            return
+        while notify := conn.pgconn.notifies():
+            self._notified(notify.relname.decode())
+
+    def _notified(self, channel: str) -> None:
+        if self.on_notify:
+            self.on_notify(channel)
 
     def _time_out(self, conn: AsyncConnection[Any]) -> None:
         self._giving_up = asyncio.create_task(_give_up(conn))

@@ -31,6 +31,7 @@ class Worker:
     `database` is a libpq URI or connection string, or a function that returns one for each new
     connection. An empty queue is asked again every `poll_seconds`. On a stop, running handlers
     have `grace_seconds` to end before they are cancelled. `listen` and `metrics` are `monitor`'s.
+    With `claim_ahead`, it claims messages for quick handlers a moment before they can start.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class Worker:
         grace_seconds: float = 20,
         listen: str | None = None,
         metrics: bool = False,
+        claim_ahead: bool = True,
     ) -> None:
         if not poll_seconds > 0:
             raise ValueError("poll_seconds must be above 0")
@@ -54,6 +56,7 @@ class Worker:
         self._conninfo = database if callable(database) else lambda: database
         self._poll_seconds = poll_seconds
         self._grace_seconds = grace_seconds
+        self._claim_ahead = claim_ahead
         self._handlers: dict[str, Handler] = {}
         self._hooks: list[Hook] = []
         self._stopping = False
@@ -167,6 +170,7 @@ class Worker:
             self._conninfo,
             self._handlers.values(),
             poll_seconds=self._poll_seconds,
+            claim_ahead=self._claim_ahead,
             drain=drain,
             stop_after=claim_seconds,
             should_stop=lambda: self._stopping,

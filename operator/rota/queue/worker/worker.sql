@@ -1,17 +1,33 @@
--- The worker's statements. They keep nothing in the session, so they pass through any pooler.
+-- The worker's statements. All but `listen` keep nothing in the session, so they pass any pooler.
 
 -- name: take
-SELECT suspect, id, receipt, attempt, payload::text, enqueued_at, priority, group_key,
-       headers::text, lease_seconds
+SELECT id, receipt, attempt, payload::text, enqueued_at, priority, group_key, headers::text,
+       lease_seconds, suspect
 FROM mdb_queue.take(%(queue)s, %(count)s, %(alone)s);
+
+-- name: take_ahead
+SELECT id, receipt, attempt, payload::text, enqueued_at, priority, group_key, headers::text,
+       lease_seconds, suspect
+FROM mdb_queue.take_ahead(%(queue)s, %(count)s);
+
+-- name: listen
+-- No row behind a pooler, which gives its client a process id of its own making. The lock and the
+-- LISTEN would stay there in a session that goes on to serve others.
+SELECT mdb_queue.listen(%(queue)s, %(muted)s) WHERE pg_backend_pid() = %(pid)s;
+
+-- name: unlisten
+SELECT mdb_queue.unlisten(%(queue)s);
 
 -- name: renew
 SELECT receipt, seconds_left FROM mdb_queue.renew(%(ids)s::bigint[], %(receipts)s::bigint[]);
 
 -- name: ack
 -- The condition runs first, and keeps this from waiting on a message that the application locked.
-SELECT count(*) FROM mdb_queue.ack_batch(
-    %(ids)s::bigint[], %(receipts)s::bigint[], %(results)s::text[]::jsonb[]
+-- ack_batch takes a hundred at a time, and they all share one commit.
+SELECT count(*)
+FROM generate_series(1, cardinality(%(ids)s::bigint[]), 100) n, mdb_queue.ack_batch(
+    (%(ids)s::bigint[])[n:n + 99], (%(receipts)s::bigint[])[n:n + 99],
+    (%(results)s::text[]::jsonb[])[n:n + 99]
 )
 WHERE (SELECT set_config('lock_timeout', '100ms', true)) IS NOT NULL;
 
@@ -29,6 +45,12 @@ FROM unnest(
     %(ids)s::bigint[], %(receipts)s::bigint[], %(delays)s::double precision[],
     %(interrupted)s::boolean[]
 ) AS released (id, receipt, delay_seconds, interrupted)
+WHERE (SELECT set_config('lock_timeout', '100ms', true)) IS NOT NULL;
+
+-- name: put_back
+SELECT count(*)
+FROM generate_series(1, cardinality(%(ids)s::bigint[]), 100) n,
+     mdb_queue.put_back((%(ids)s::bigint[])[n:n + 99], (%(receipts)s::bigint[])[n:n + 99])
 WHERE (SELECT set_config('lock_timeout', '100ms', true)) IS NOT NULL;
 
 -- name: prune

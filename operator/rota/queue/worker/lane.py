@@ -1,0 +1,50 @@
+"""How things stand with one of a worker's queues."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import psycopg
+
+from rota.queue.worker.handler import Handler
+from rota.queue.worker.pace import Pace
+from rota.queue.worker.session import MAX_BATCH
+
+Row = Sequence[Any]
+# A message that was claimed ahead: when it arrived, when its claim was sent, and its row.
+Waiting = tuple[float, float, Row]
+
+
+@dataclass(eq=False)
+class Lane:
+    handler: Handler
+    running: int = 0
+    abandoned: int = 0
+    """Those of the running handlers that were told to stop, and did not."""
+    unreported: int = 0
+    waiting: deque[Waiting] = field(default_factory=deque)
+    pace: Pace = field(default_factory=Pace)
+    ahead_from: float = 0
+    """Nothing is claimed ahead before this time."""
+    claim_at: float = 0
+    idle_pause: float = 0
+    """The pause after the latest claim, if that was empty."""
+    failures: int = 0
+    failing_since: float = 0
+    drained: bool = False
+    has_answered: bool = False
+    error: psycopg.Error | None = None
+
+    def ahead(self, now: float) -> int:
+        return self.pace.ahead(self.handler.concurrency) if now >= self.ahead_from else 0
+
+    def room(self, ahead: int = 0) -> int:
+        """How many to claim now."""
+        batch = max(ahead, MAX_BATCH)
+        # Outcomes that wait to be reported take up room once there is more than a batch of them, so
+        # that claiming slows down when reporting does.
+        backlog = max(0, self.unreported - batch)
+        room = self.handler.concurrency + ahead - self.running - len(self.waiting) - backlog
+        # While handlers have work waiting, there is time to let a larger claim add up.
+        return 0 if self.waiting and room < ahead / 2 else min(room, batch)
