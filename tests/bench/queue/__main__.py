@@ -7,10 +7,10 @@ from importlib.metadata import version
 
 import psycopg
 
-from tests.bench.queue import features, functions, workers
+from tests.bench.queue import features, functions, pickup, workers
 from tests.postgres.server import Server
 
-NAMES = [*(case.name for case in functions.CASES + features.CASES), *workers.CASES]
+NAMES = [*(case.name for case in functions.CASES + features.CASES), *workers.CASES, "pick-up"]
 
 
 def describe(server):
@@ -18,7 +18,9 @@ def describe(server):
         postgres = conn.info.parameter_status("server_version")
     peers = ", ".join(f"{name} {version(name)}" for name in ("pgmq", "pgqueuer", "procrastinate"))
     print(f"{platform.machine()}, {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-    print(f"PostgreSQL {postgres}, Python {platform.python_version()}, {peers}\n")
+    print(
+        f"PostgreSQL {postgres}, Python {platform.python_version()}, {peers}, {workers.GRAPHILE}\n"
+    )
 
 
 def main(words):
@@ -31,6 +33,8 @@ def main(words):
         functions.run(server, wanted)
         features.run(server, wanted)
         workers.run(server, wanted)
+        if "pick-up" in wanted:
+            pickup.run(server)
 
 
 main(sys.argv[1:])

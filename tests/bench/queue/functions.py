@@ -1,6 +1,6 @@
 """The SQL functions beside pgmq's: with durable commits and a backlog of a million.
 
-Each case is one pgbench run that picks either at random, so both meet the same noise. That run has
+Each case is one pgbench run that picks a side at random, so all meet the same noise. That run has
 one client: with more, each call's time would include waiting for the other system's calls. Several
 clients are measured after it, in short runs that take turns.
 """
@@ -21,18 +21,35 @@ from rota.queue import admin
 from tests.postgres.server import program
 
 BACKLOG = 1_000_000
+BARE_BACKLOG = 600_000
 CLIENTS = 4
 TURNS = 4
 PAYLOAD = """'{"order": 1234567, "customer": "c-0042", "kind": "receipt", "locale": "en-GB"}'"""
 HUNDRED = f"array_fill({PAYLOAD}::jsonb, ARRAY[100])"
 
+# The floors do the least that these tables allow, with no function, check or option. They use a
+# queue of their own.
+BARE_QUEUE = 0
+BARE_INSERT = f"""INSERT INTO mdb_queue.messages (queue_id, enqueued_at, visible_at, payload)
+                  SELECT {BARE_QUEUE}, now(), now(), {{}} RETURNING id"""
+BARE_CLAIM = f"""UPDATE mdb_queue.messages
+                 SET visible_at = now() + interval '30 s', receipt = id, attempt = attempt + 1
+                 WHERE ctid = ANY (ARRAY(
+                     SELECT ctid FROM mdb_queue.messages
+                     WHERE queue_id = {BARE_QUEUE} AND lane = 0 AND NOT exhausted
+                       AND visible_at <= now()
+                     ORDER BY visible_at, id LIMIT {{}} FOR UPDATE SKIP LOCKED
+                 )) RETURNING id, payload"""
+
 ENQUEUE_1 = {
     "rota": f"SELECT mdb_queue.enqueue('bench', {PAYLOAD});",
     "pgmq": f"SELECT pgmq.send('bench', {PAYLOAD}::jsonb);",
+    "bare": BARE_INSERT.format(PAYLOAD) + ";",
 }
 ENQUEUE_100 = {
     "rota": f"SELECT * FROM mdb_queue.enqueue_batch('bench', {HUNDRED});",
     "pgmq": f"SELECT * FROM pgmq.send_batch('bench', {HUNDRED});",
+    "bare": BARE_INSERT.format(f"unnest({HUNDRED})") + ";",
 }
 # \gset fails the run if a claim comes back empty.
 CONSUME_1 = {
@@ -40,6 +57,8 @@ CONSUME_1 = {
                SELECT mdb_queue.ack(:id, :receipt);""",
     "pgmq": """SELECT msg_id, message FROM pgmq.read('bench', 30, 1) \\gset
                SELECT pgmq.delete('bench', :msg_id::bigint);""",
+    "bare": f"""{BARE_CLAIM.format(1)} \\gset
+                DELETE FROM mdb_queue.messages WHERE id = :id;""",
 }
 CONSUME_100 = {
     "rota": """SELECT array_agg(id) AS ids, array_agg(receipt) AS receipts
@@ -48,7 +67,11 @@ CONSUME_100 = {
     "pgmq": """SELECT array_agg(msg_id) AS ids
                FROM pgmq.read('bench', 30, 100) HAVING count(*) = 100 \\gset
                SELECT * FROM pgmq.delete('bench', :ids::bigint[]);""",
+    "bare": f"""WITH claimed AS ({BARE_CLAIM.format(100)})
+                SELECT array_agg(id) AS ids FROM claimed HAVING count(*) = 100 \\gset
+                DELETE FROM mdb_queue.messages WHERE id = ANY (:ids::bigint[]) RETURNING id;""",
 }
+PEERS_1 = {side: CONSUME_1[side] for side in ("rota", "pgmq")}
 
 
 @contextmanager
@@ -56,8 +79,8 @@ def held_snapshot(url):
     with psycopg.connect(url) as report:
         report.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
         report.execute("SELECT 1")
-        for script in CONSUME_100.values():
-            pgbench(url, [script], f"--transactions={100_000 // 100}")
+        for side in PEERS_1:
+            pgbench(url, [CONSUME_100[side]], f"--transactions={100_000 // 100}")
         yield
 
 
@@ -82,12 +105,12 @@ class Case:
 
 
 CASES = [
-    Case("enqueue 1", 1.2, ENQUEUE_1, "--time=10", "--time=1"),
-    Case("enqueue 100", 1.0, ENQUEUE_100, "--transactions=10000", "--transactions=250"),
-    Case("claim and ack 1", 1.15, CONSUME_1, "--time=10", "--time=1"),
-    Case("claim and ack 100", 1.1, CONSUME_100, "--transactions=6000", "--transactions=200"),
-    Case("claim and ack 1, held snapshot", 20, CONSUME_1, "--time=15", "--time=2", held_snapshot),
-    Case("claim and ack 1, delayed ahead", 10, CONSUME_1, "--time=10", "--time=1", delayed_ahead),
+    Case("enqueue 1", 1.3, ENQUEUE_1, "--time=10", "--time=1"),
+    Case("enqueue 100", 1.3, ENQUEUE_100, "--transactions=9000", "--transactions=250"),
+    Case("claim and ack 1", 2, CONSUME_1, "--time=10", "--time=1"),
+    Case("claim and ack 100", 2, CONSUME_100, "--transactions=6000", "--transactions=200"),
+    Case("claim and ack 1, held snapshot", 20, PEERS_1, "--time=15", "--time=2", held_snapshot),
+    Case("claim and ack 1, delayed ahead", 10, PEERS_1, "--time=10", "--time=1", delayed_ahead),
 ]
 
 
@@ -125,27 +148,43 @@ def fill(url):
                 f"SELECT count(*) FROM (SELECT {send}('bench', {HUNDRED})"
                 f" FROM generate_series(1, {BACKLOG // 100})) sent"
             )
+        conn.execute(
+            "INSERT INTO mdb_queue.messages (queue_id, enqueued_at, visible_at, payload)"
+            f" SELECT {BARE_QUEUE}, enqueued_at, visible_at, payload FROM mdb_queue.messages"
+            f" LIMIT {BARE_BACKLOG}"
+        )
         conn.execute("VACUUM ANALYZE mdb_queue.messages, pgmq.q_bench")
 
 
 def measure(url, case):
     """The cells of the case's row."""
-    rota, pgmq = pgbench(url, case.scripts.values(), case.mixed_run)
+    rota, pgmq, *bare = pgbench(url, case.scripts.values(), case.mixed_run)
     ours, theirs = statistics.mean(rota), statistics.mean(pgmq)
 
-    def turn(system):
-        [latencies] = pgbench(url, [case.scripts[system]], case.turn, CLIENTS)
+    def turn(side):
+        [latencies] = pgbench(url, [case.scripts[side]], case.turn, CLIENTS)
         return statistics.mean(latencies)
 
-    contended = statistics.median(turn("pgmq") / turn("rota") for _ in range(TURNS))
+    turns = [{side: turn(side) for side in case.scripts} for _ in range(TURNS)]
+
+    def contended(side):
+        return f"{statistics.median(each[side] / each['rota'] for each in turns):.2f}"
+
+    def of_medians(latencies):
+        return f"{statistics.median(latencies) / statistics.median(rota):.2f}"
+
+    floor = ["", "", ""]
+    if bare:
+        floor = [f"{statistics.mean(*bare) / ours:.2f}", of_medians(*bare), contended("bare")]
     return [
         case.name,
         f"{ours:.2f}",
         f"{theirs:.2f}",
         f"{theirs / ours:.2f}",
         f"{case.target}{'' if theirs / ours >= case.target else ', missed'}",
-        f"{statistics.median(pgmq) / statistics.median(rota):.2f}",
-        f"{contended:.2f}",
+        of_medians(pgmq),
+        contended("pgmq"),
+        *floor,
     ]
 
 
@@ -155,8 +194,9 @@ def run(server, wanted):
         return
     fill(server.create_database("filled"))
 
-    print(f"| Case | Rota, ms | pgmq, ms | Ratio | Target | Of medians | With {CLIENTS} clients |")
-    print("|---|---|---|---|---|---|---|")
+    others = f"Of medians | {CLIENTS} clients"
+    print(f"| Case | Rota, ms | pgmq, ms | Ratio | Target | {others} | Bare SQL | {others} |")
+    print("|---" * 10 + "|")
     url = server.url("copy", "filled")
     with psycopg.connect(server.url(), autocommit=True) as superuser:
         for case in cases:

@@ -1,9 +1,13 @@
-"""The Python worker beside PgQueuer and procrastinate, with handlers that do nothing."""
+"""The Python worker beside PgQueuer, graphile-worker and procrastinate, with empty handlers."""
 
 import asyncio
-import random
+import os
 import statistics
+import subprocess
+import tempfile
 import time
+from functools import partial
+from pathlib import Path
 
 import asyncpg
 import pgqueuer
@@ -11,12 +15,15 @@ import procrastinate
 import psycopg
 from pgqueuer.types import QueueExecutionMode
 
-from rota.queue import Worker, enqueue_async, enqueue_batch
+from rota.queue import Worker, enqueue_batch
 from tests.bench.queue.functions import install
 
 ROUNDS = 3
-MESSAGES = 10_000
-PICKUPS = 100
+MESSAGES = 20_000
+# The slower peers would take too long over as many.
+PGQUEUER_MESSAGES = 5_000
+FEW_MESSAGES = 1_000
+GRAPHILE = "graphile-worker@0.17.3"
 
 
 class Stopwatch:
@@ -50,9 +57,10 @@ async def drain_pgqueuer(url, concurrency):
     conn = await asyncpg.connect(url)
     queries = pgqueuer.Queries(pgqueuer.AsyncpgDriver(conn))
     await queries.install()
-    await queries.enqueue(["bench"] * MESSAGES, [b"{}"] * MESSAGES, [0] * MESSAGES)
+    count = PGQUEUER_MESSAGES
+    await queries.enqueue(["bench"] * count, [b"{}"] * count, [0] * count)
     await conn.execute("ANALYZE pgqueuer")
-    stopwatch = Stopwatch(MESSAGES)
+    stopwatch = Stopwatch(count)
     manager = pgqueuer.QueueManager(queries)
 
     @manager.entrypoint("bench")
@@ -66,8 +74,7 @@ async def drain_pgqueuer(url, concurrency):
 
 
 async def drain_procrastinate(url, concurrency):
-    count = MESSAGES // 5  # it commits each message on its own, so all would take too long
-    stopwatch = Stopwatch(count)
+    stopwatch = Stopwatch(FEW_MESSAGES)
     app = procrastinate.App(connector=procrastinate.PsycopgConnector(conninfo=url))
 
     @app.task(name="bench")
@@ -76,62 +83,52 @@ async def drain_procrastinate(url, concurrency):
 
     async with app.open_async():
         await app.schema_manager.apply_schema_async()
-        await handle.batch_defer_async(*[{}] * count)
+        await handle.batch_defer_async(*[{}] * FEW_MESSAGES)
         await app.connector.execute_query_async("ANALYZE procrastinate_jobs")
         await app.run_worker_async(concurrency=concurrency, wait=False, delete_jobs="always")
     return stopwatch.rate()
 
 
-async def pickups(url):
-    """Milliseconds from an enqueue to its handler, with the worker idle each time."""
-    await install(url)
-    handled = asyncio.Queue()
-    worker = Worker(url)
-
-    @worker.handler("bench")
-    async def handle(message):
-        handled.put_nowait(time.perf_counter())
-
-    serving = asyncio.create_task(worker.serve())
-    waits = []
-    async with await psycopg.AsyncConnection.connect(url, autocommit=True) as conn:
-        for _ in range(PICKUPS):
-            await asyncio.sleep(random.uniform(0.05, 0.15))
-            sent = time.perf_counter()
-            await enqueue_async(conn, "bench", {})
-            waits.append((await handled.get() - sent) * 1000)
-    worker.stop()
-    await serving
-    return waits
+async def drain_graphile(packages, mode, url, concurrency):
+    count = MESSAGES if mode == "batched" else FEW_MESSAGES
+    script = Path(__file__).with_name("graphile.cjs")
+    command = ["node", script, url, str(count), str(concurrency), mode]
+    env = os.environ | {"NODE_PATH": f"{packages}/node_modules"}
+    return float(await asyncio.to_thread(subprocess.check_output, command, env=env))
 
 
-def compare(server):
-    peers = [drain_rota, drain_pgqueuer, drain_procrastinate]
-    print("| Concurrency | Rota, messages/s | PgQueuer | procrastinate | Ratios |")
-    print("|---|---|---|---|---|")
-    for concurrency in (10, 100):
-        rates = {peer: [] for peer in peers}
-        for turn in range(ROUNDS):
-            for peer in peers:
-                url = server.create_database(f"{peer.__name__}_{concurrency}_{turn}")
-                rates[peer].append(asyncio.run(peer(url, concurrency)))
-        rota, *others = (statistics.median(rates[peer]) for peer in peers)
-        figures = " | ".join(f"{rate:,.0f}" for rate in (rota, *others))
-        ratios = ", ".join(f"{rota / other:.1f}" for other in others)
-        print(f"| {concurrency} | {figures} | {ratios} |", flush=True)
-    print()
+def compare(server, concurrency, packages):
+    peers = {
+        "Rota": drain_rota,
+        "PgQueuer": drain_pgqueuer,
+        "graphile-worker, batched": partial(drain_graphile, packages, "batched"),
+        "graphile-worker": partial(drain_graphile, packages, "plain"),
+        "procrastinate": drain_procrastinate,
+    }
+    rates = {name: [] for name in peers}
+    for turn in range(ROUNDS):
+        for number, (name, drain) in enumerate(peers.items()):
+            url = server.create_database(f"drain_{concurrency}_{turn}_{number}")
+            rates[name].append(asyncio.run(drain(url, concurrency)))
+
+    print(f"| {concurrency} at once | Messages a second | Rota's over its | In each round |")
+    print("|---|---|---|---|")
+    for name, rounds in rates.items():
+        ratios = [ours / theirs for ours, theirs in zip(rates["Rota"], rounds, strict=True)]
+        each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
+        rate, ratio = statistics.median(rounds), statistics.median(ratios)
+        print(f"| {name} | {rate:,.0f} | {ratio:.2f} | {each} |")
+    print(flush=True)
 
 
-def pick_up(server):
-    waits = asyncio.run(pickups(server.create_database("pickups")))
-    median, worst = statistics.median(waits), max(waits)
-    print(f"Idle pick-up: median {median:.0f} ms (the target is 100 ms), worst {worst:.0f} ms")
-
-
-CASES = {"workers": compare, "pick-up": pick_up}
+CASES = {"workers, 10 at once": 10, "workers, 100 at once": 100}
 
 
 def run(server, wanted):
-    for name, case in CASES.items():
-        if name in wanted:
-            case(server)
+    if not (concurrencies := [CASES[name] for name in CASES if name in wanted]):
+        return
+    with tempfile.TemporaryDirectory() as packages:
+        install_peer = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", packages]
+        subprocess.run([*install_peer, GRAPHILE], check=True)
+        for concurrency in concurrencies:
+            compare(server, concurrency, packages)
