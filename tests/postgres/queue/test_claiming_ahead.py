@@ -54,6 +54,21 @@ def test_a_message_that_must_not_wait_stays_at_the_head(db, before):
     assert [(row.id, row.attempt) for row in db.claim()] == [(first, 2)]
 
 
+def test_leaving_last_attempts_does_not_wade_through_consumed_messages_for_each(db):
+    def cost():
+        db.fill(100)
+        db.execute("SELECT mdb_queue.nack(id, receipt, 'no', 0) FROM mdb_queue.claim('work', 100)")
+        return db.pages("SELECT * FROM mdb_queue.take_ahead('work', 100)")
+
+    db.declare(max_attempts=2)
+    db.session().execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    clean = cost()
+    db.fill(20_000)
+    db.execute("DELETE FROM mdb_queue.messages")
+    assert cost() < 3 * clean
+    assert db.counts() == {"ready": 100}
+
+
 def test_one_call_takes_up_to_500(db):
     db.fill(800)
     assert [len(ahead(db, count)) for count in (500, 150, 500)] == [500, 150, 150]

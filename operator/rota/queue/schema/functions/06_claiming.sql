@@ -261,7 +261,7 @@ BEGIN
     SELECT * INTO q FROM mdb_queue.queues WHERE name = queue;
     RETURN QUERY
     SELECT m.id,
-           CASE WHEN m.is_suspect AND alone IS NOT TRUE THEN mdb_queue._leave_suspect(q, m.id)
+           CASE WHEN m.is_suspect AND alone IS NOT TRUE THEN mdb_queue._undo_claim(q, m.id)
                 ELSE m.receipt END,
            m.attempt::integer, m.payload, m.enqueued_at, q.visibility_timeout_seconds, m.is_suspect,
            m.priority::integer, m.group_key, m.headers
@@ -272,8 +272,9 @@ BEGIN
     ) m;
 END $$;
 
--- Takes back this transaction's claim of a suspect. Returns its receipt, which is now null.
-CREATE OR REPLACE FUNCTION mdb_queue._leave_suspect(q mdb_queue.queues, message bigint)
+-- Takes back this transaction's claim of a message that has failed before. The time of that failure
+-- puts it at the head of the queue. Returns its receipt, which is now null.
+CREATE OR REPLACE FUNCTION mdb_queue._undo_claim(q mdb_queue.queues, message bigint)
 RETURNS bigint
 LANGUAGE plpgsql AS $$
 BEGIN

@@ -30,7 +30,7 @@ BEGIN
     LOOP
         RETURN QUERY
         SELECT t.id,
-               CASE WHEN t.attempt = 1 OR mdb_queue._keep_if_it_may_wait(t.id, t.receipt)
+               CASE WHEN t.attempt = 1 OR mdb_queue._keep_if_it_may_wait(q, t.id, t.receipt)
                     THEN t.receipt END,
                t.attempt, t.payload, t.enqueued_at, t.lease_seconds, t.suspect, t.priority,
                t.group_key, t.headers
@@ -43,11 +43,12 @@ END $$;
 
 -- If its consumer dies, a waiting message loses an attempt that never started. That must not be its
 -- last, nor happen twice in a row. This puts such a message back, and says whether it was kept.
-CREATE OR REPLACE FUNCTION mdb_queue._keep_if_it_may_wait(message bigint, held bigint)
-RETURNS boolean
+CREATE OR REPLACE FUNCTION mdb_queue._keep_if_it_may_wait(
+    q mdb_queue.queues, message bigint, held bigint
+) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM mdb_queue.put_back(ARRAY[message], ARRAY[held]) FROM mdb_queue.messages m
+    PERFORM mdb_queue._undo_claim(q, message) FROM mdb_queue.messages m
     WHERE m.id = message AND held IS NOT NULL
       AND (m.exhausted OR mdb_queue._has_just_lapsed(m.failures));
     RETURN NOT FOUND;
