@@ -91,6 +91,19 @@ def test_what_is_put_back_has_its_place_and_its_attempt(db):
     assert [(row.id, row.attempt) for row in db.claim(5)] == [(id, 1) for id in ids]
 
 
+def test_what_is_put_back_is_not_behind_the_bookmark_of_the_session_that_claimed_it(db):
+    ids = db.enqueue_batch(range(5))
+    taken = ahead(db, 4)
+    # As that claim leaves it under a held snapshot: at the batch, and costly to look behind.
+    db.execute(
+        "SELECT set_config('mdb_queue.bookmark_' || queue_id,"
+        " ARRAY[date_part('epoch', now()) + 3600, 0.5, date_part('epoch', visible_at)]::text,"
+        " false) FROM mdb_queue.messages WHERE receipt IS NULL"
+    )
+    db.session().call("put_back", *keys(taken))
+    assert [row.id for row in db.claim(5)] == ids
+
+
 def test_only_a_queues_consumers_may_claim_ahead_or_put_back(db):
     role = db.new_role()
     db.declare("other", consumers=(role,))

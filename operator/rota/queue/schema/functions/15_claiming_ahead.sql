@@ -75,9 +75,10 @@ BEGIN
         SELECT m.queue_id, m.lane, array_agg(m.id) AS ids FROM mdb_queue.messages m
         WHERE m.id = ANY (released) GROUP BY 1, 2
     LOOP
+        -- Level with the head, where ids decide. Any earlier may be behind a session's bookmark.
         UPDATE mdb_queue.messages m
         SET visible_at = (
-            SELECT min(head.visible_at) - interval '1 microsecond' FROM mdb_queue.messages head
+            SELECT min(head.visible_at) FROM mdb_queue.messages head
             WHERE head.queue_id = line.queue_id AND head.lane = line.lane AND NOT head.exhausted
         )
         WHERE m.id = ANY (line.ids);
