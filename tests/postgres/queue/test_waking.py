@@ -134,6 +134,26 @@ def test_a_transaction_can_be_prepared_while_a_consumer_listens():
         assert rings(listener) == 1
 
 
+def test_a_producer_with_a_lock_timeout_commits_while_another_that_notified_is_stalled():
+    with (
+        Server(fsync="off", synchronous_standby_names="gone", synchronous_commit="local") as server,
+        Database(server, server.create_database("app")) as db,
+    ):
+        db.declare()
+        assert db.session().scalar("listen", "work")
+        stalled = db.session()
+        stalled.execute("SET synchronous_commit = on")
+        committing = db.pool.submit(stalled.enqueue)
+        eventually(lambda: db.rows("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'"))
+        try:
+            db.execute("SET lock_timeout = '100ms'")
+            db.enqueue()
+        finally:
+            stalled.conn.cancel_safe()
+            committing.result(PATIENCE_SECONDS)
+        assert db.counts() == {"ready": 2}
+
+
 def test_only_a_queues_consumers_may_listen(db):
     role = db.new_role()
     db.declare(producers=(role,))

@@ -23,12 +23,13 @@ RETURN CASE WHEN pg_try_advisory_lock_shared(mdb_queue._bell(queue))
 
 -- A NOTIFY must never be what fails a producer. PREPARE TRANSACTION refuses a transaction that has
 -- sent one, and so does COMMIT once a stuck listener has let the server's notifications pile up.
+-- Notifying commits also take turns at a lock, and lock_timeout would fail one that waits for it.
 CREATE OR REPLACE FUNCTION mdb_queue._ring(queue text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     IF coalesce(
         nullif(current_setting('mdb_queue.notify', true), '') = 'on',
-        current_setting('max_prepared_transactions') = '0'
+        current_setting('max_prepared_transactions') = '0' AND current_setting('lock_timeout') = '0'
     ) AND pg_notification_queue_usage() < 0.5 THEN
         PERFORM pg_notify(mdb_queue._channel(queue), '');
     END IF;
