@@ -109,10 +109,11 @@ def test_a_producer_rings_a_listener_that_is_newer_than_its_snapshot(db, level):
     assert rings(listener) == 1
 
 
-def test_a_producer_can_choose_not_to_ring(db, listener):
-    db.execute("SET mdb_queue.notify = off")
+@pytest.mark.parametrize(("value", "heard"), [("off", 0), ("on", 1), ("true", 1), ("'ON'", 1)])
+def test_a_producer_can_choose_whether_to_ring(db, listener, value, heard):
+    db.execute(f"SET mdb_queue.notify = {value}")
     db.enqueue()
-    assert rings(listener) == 0
+    assert rings(listener) == heard
 
 
 def test_a_transaction_can_be_prepared_while_a_consumer_listens():

@@ -28,7 +28,7 @@ CREATE OR REPLACE FUNCTION mdb_queue._ring(queue text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     IF coalesce(
-        nullif(current_setting('mdb_queue.notify', true), '') = 'on',
+        lower(nullif(current_setting('mdb_queue.notify', true), '')) IN ('on', 'true', 'yes', '1'),
         current_setting('max_prepared_transactions') = '0' AND current_setting('lock_timeout') = '0'
     ) AND pg_notification_queue_usage() < 0.5 THEN
         PERFORM pg_notify(mdb_queue._channel(queue), '');
