@@ -4,6 +4,7 @@ import threading
 
 import psycopg
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from rota.queue import Worker
 from rota.queue.worker import claims, doorbell
@@ -190,6 +191,17 @@ def test_a_full_worker_lets_another_listen(db, serve, worker):
     eventually(lambda: not listeners(db))
     finish.set()
     eventually(lambda: listeners(db))
+
+
+def test_a_worker_whose_claims_fail_lets_another_listen(db, serve):
+    role = db.new_role()
+    db.declare(consumers=(role,))
+    worker = Worker(make_conninfo(db.url, user=role), poll_seconds=0.01)
+    worker.handler("work")(lambda message: None)
+    serve(worker)
+    eventually(lambda: listeners(db))
+    db.declare()
+    eventually(lambda: db.scalar("listen", "work"))
 
 
 def test_busy_producers_are_muted_even_if_nothing_can_be_claimed(db, serve, worker, monkeypatch):

@@ -73,7 +73,8 @@ class Claimer:
             if self._drain and all(lane.drained for lane in self._lanes):
                 return
             for lane in self._lanes:
-                if self._due_at(lane) == math.inf:  # Let a worker that has room listen.
+                # Let a worker that can claim listen.
+                if lane.failures or self._due_at(lane) == math.inf:
                     await self._doorbell.unlisten(lane.handler.queue)
             await self._pause(min(map(self._due_at, self._lanes)))
         for lane in self._lanes:
