@@ -39,6 +39,12 @@ def rings(listener):
     raise AssertionError("the mark never came")
 
 
+@pytest.fixture(autouse=True)
+def no_listener_yet(db):
+    """An earlier test's session keeps its lock until the server has noticed that it is closed."""
+    eventually(lambda: not listeners(db) + listeners(db, "ShareLock"))
+
+
 @pytest.fixture
 def listener(db):
     session = db.session()
