@@ -54,6 +54,21 @@ def test_a_message_that_must_not_wait_stays_at_the_head(db, before):
     assert [(row.id, row.attempt) for row in db.claim()] == [(first, 2)]
 
 
+def test_leaving_last_attempts_does_not_wade_through_consumed_messages_for_each(db):
+    def cost():
+        db.fill(100)
+        db.execute("SELECT mdb_queue.nack(id, receipt, 'no', 0) FROM mdb_queue.claim('work', 100)")
+        return db.pages("SELECT * FROM mdb_queue.take_ahead('work', 100)")
+
+    db.declare(max_attempts=2)
+    db.session().execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    clean = cost()
+    db.fill(20_000)
+    db.execute("DELETE FROM mdb_queue.messages")
+    assert cost() < 3 * clean
+    assert db.counts() == {"ready": 100}
+
+
 def test_one_call_takes_up_to_500(db):
     db.fill(800)
     assert [len(ahead(db, count)) for count in (500, 150, 500)] == [500, 150, 150]
@@ -74,6 +89,19 @@ def test_what_is_put_back_has_its_place_and_its_attempt(db):
     assert [row.id for row in db.call("put_back", *keys(taken))] == ids[:3]
     assert db.call("put_back", *keys(taken)) == []
     assert [(row.id, row.attempt) for row in db.claim(5)] == [(id, 1) for id in ids]
+
+
+def test_what_is_put_back_is_not_behind_the_bookmark_of_the_session_that_claimed_it(db):
+    ids = db.enqueue_batch(range(5))
+    taken = ahead(db, 4)
+    # As that claim leaves it under a held snapshot: at the batch, and costly to look behind.
+    db.execute(
+        "SELECT set_config('mdb_queue.bookmark_' || queue_id,"
+        " ARRAY[date_part('epoch', now()) + 3600, 0.5, date_part('epoch', visible_at)]::text,"
+        " false) FROM mdb_queue.messages WHERE receipt IS NULL"
+    )
+    db.session().call("put_back", *keys(taken))
+    assert [row.id for row in db.claim(5)] == ids
 
 
 def test_only_a_queues_consumers_may_claim_ahead_or_put_back(db):

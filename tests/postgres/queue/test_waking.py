@@ -4,6 +4,7 @@ import threading
 
 import psycopg
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from rota.queue import Worker
 from rota.queue.worker import claims, doorbell
@@ -36,6 +37,12 @@ def rings(listener):
             return len(heard)
         heard.append(notify)
     raise AssertionError("the mark never came")
+
+
+@pytest.fixture(autouse=True)
+def no_listener_yet(db):
+    """An earlier test's session keeps its lock until the server has noticed that it is closed."""
+    eventually(lambda: not listeners(db) + listeners(db, "ShareLock"))
 
 
 @pytest.fixture
@@ -109,10 +116,11 @@ def test_a_producer_rings_a_listener_that_is_newer_than_its_snapshot(db, level):
     assert rings(listener) == 1
 
 
-def test_a_producer_can_choose_not_to_ring(db, listener):
-    db.execute("SET mdb_queue.notify = off")
+@pytest.mark.parametrize(("value", "heard"), [("off", 0), ("on", 1), ("true", 1), ("'ON'", 1)])
+def test_a_producer_can_choose_whether_to_ring(db, listener, value, heard):
+    db.execute(f"SET mdb_queue.notify = {value}")
     db.enqueue()
-    assert rings(listener) == 0
+    assert rings(listener) == heard
 
 
 def test_a_transaction_can_be_prepared_while_a_consumer_listens():
@@ -132,6 +140,26 @@ def test_a_transaction_can_be_prepared_while_a_consumer_listens():
         db.execute("SET mdb_queue.notify = on")
         db.enqueue()
         assert rings(listener) == 1
+
+
+def test_a_producer_with_a_lock_timeout_commits_while_another_that_notified_is_stalled():
+    with (
+        Server(fsync="off", synchronous_standby_names="gone", synchronous_commit="local") as server,
+        Database(server, server.create_database("app")) as db,
+    ):
+        db.declare()
+        assert db.session().scalar("listen", "work")
+        stalled = db.session()
+        stalled.execute("SET synchronous_commit = on")
+        committing = db.pool.submit(stalled.enqueue)
+        eventually(lambda: db.rows("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'"))
+        try:
+            db.execute("SET lock_timeout = '100ms'")
+            db.enqueue()
+        finally:
+            stalled.conn.cancel_safe()
+            committing.result(PATIENCE_SECONDS)
+        assert db.counts() == {"ready": 2}
 
 
 def test_only_a_queues_consumers_may_listen(db):
@@ -169,6 +197,17 @@ def test_a_full_worker_lets_another_listen(db, serve, worker):
     eventually(lambda: not listeners(db))
     finish.set()
     eventually(lambda: listeners(db))
+
+
+def test_a_worker_whose_claims_fail_lets_another_listen(db, serve):
+    role = db.new_role()
+    db.declare(consumers=(role,))
+    worker = Worker(make_conninfo(db.url, user=role), poll_seconds=0.01)
+    worker.handler("work")(lambda message: None)
+    serve(worker)
+    eventually(lambda: listeners(db))
+    db.declare()
+    eventually(lambda: db.scalar("listen", "work"))
 
 
 def test_busy_producers_are_muted_even_if_nothing_can_be_claimed(db, serve, worker, monkeypatch):
