@@ -39,7 +39,7 @@ cgroup-v2: $(VENV)/ready ## The agent's units under cgroup v2, in an emulated ma
 	hack/cgroup-v2
 
 bench: $(VENV)/ready ## The benchmarks, each beside its peer
-	hack/require check browser
+	hack/require check browser bench
 	$(BIN)/python -m tests.bench.queue
 	$(BIN)/python -m tests.bench.dashboard
 	$(BIN)/python -m tests.bench.ledger

@@ -24,6 +24,7 @@ def make_worker(
     concurrency: int = CONCURRENCY,
     timeout_seconds: float = TIMEOUT_SECONDS,
     grace_seconds: float = GRACE_SECONDS,
+    claim_ahead: bool = True,
 ) -> Worker:
     """A worker for those queues, or for all of the backend's. `concurrency` is for each queue."""
     if backend not in task_backends:
@@ -40,7 +41,11 @@ def make_worker(
         raise ImproperlyConfigured(f'queue {unknown[0]!r} is not in {where}["QUEUES"]')
 
     load_tasks(chosen.config.task_modules)
-    worker = Worker(partial(conninfo, chosen.config.database), grace_seconds=grace_seconds)
+    worker = Worker(
+        partial(conninfo, chosen.config.database),
+        grace_seconds=grace_seconds,
+        claim_ahead=claim_ahead,
+    )
     for name in names:
         register = worker.handler(name, concurrency=concurrency, timeout_seconds=timeout_seconds)
         register(partial(run_task, chosen))

@@ -11,7 +11,7 @@ from psycopg.conninfo import make_conninfo
 from tests.postgres.queue.harness import eventually
 from tests.postgres.server import free_port
 
-DRAIN = ("rota_worker", "--drain", "--queue=default", "--concurrency=1")
+DRAIN = ("rota_worker", "--drain", "--no-claim-ahead", "--queue=default", "--concurrency=1")
 
 
 @pytest.fixture

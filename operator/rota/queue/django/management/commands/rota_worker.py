@@ -48,6 +48,7 @@ class Command(BaseCommand):
             metavar="SECONDS",
             help="How long running tasks have after a stop. The default is %(default)s.",
         )
+        add("--no-claim-ahead", action="store_true", help="Take only tasks that can start at once.")
         add("--drain", action="store_true", help="Exit once no task can be claimed.")
         add(
             "--stop-after",
@@ -72,6 +73,7 @@ class Command(BaseCommand):
                 concurrency=options["concurrency"],
                 timeout_seconds=options["timeout"],
                 grace_seconds=options["grace"],
+                claim_ahead=not options["no_claim_ahead"],
             )
             worker.monitor(listen=options["listen"], metrics=options["metrics"])
         except (ImproperlyConfigured, ValueError) as error:
