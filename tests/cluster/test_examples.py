@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from rota.resources.crd import KINDS
 from tests.cluster.harness import ROOT, condition, eventually, shell
 
 EXAMPLES = ROOT / "manifests" / "examples"
@@ -77,7 +78,9 @@ def test_the_manifests_in_the_manual_are_accepted(warm):
 def test_the_kustomize_install_is_accepted_and_holds_no_secret():
     rendered = shell("kubectl", "kustomize", str(ROOT / "manifests" / "install")).stdout
     assert "\nkind: Secret" not in rendered
-    assert rendered.count("kustomize.toolkit.fluxcd.io/prune: disabled") == 5
+    assert (
+        rendered.count("kustomize.toolkit.fluxcd.io/prune: disabled") == len(KINDS) + 1
+    )  # and the namespace
     apply = ("kubectl", "apply", "--server-side", "--force-conflicts", "--dry-run=server")
     assert "daemonset.apps/rota-agent" in shell(*apply, "-f", "-", input=rendered).stdout
 

@@ -1,6 +1,8 @@
+import asyncio
+
 import pytest
 
-from tests.postgres.ledger.harness import NODE, new_uid
+from tests.postgres.ledger.harness import NAMESPACE, NODE, eventually, new_uid
 
 
 async def skipped(ledger):
@@ -52,6 +54,26 @@ async def test_a_change_during_a_write_is_published_after_it(ledger):
     await ledger.operator.mark_published(running, run.uid, NODE)
     (ended,) = await ledger.unpublished()
     assert (ended.phase, ended.revision > running.revision) == ("Succeeded", True)
+
+
+async def test_a_result_that_commits_while_states_are_taken_comes_with_its_attempt(blank):
+    ledger = await blank.furnished()
+    await ledger.ask(await ledger.job())
+    claim = await ledger.start()
+    ledger.advance(seconds=0.3)
+    # This holds the call after it has its snapshot, and before it locks the invocation.
+    ledger.sql("""
+        CREATE OR REPLACE FUNCTION rota_operator.publishing_delay(p_namespace text) RETURNS interval
+        LANGUAGE sql STABLE AS $$ SELECT interval '0' FROM pg_advisory_xact_lock(1) $$;
+        SELECT pg_advisory_lock(1)""")
+    taking = asyncio.create_task(ledger.operator.take_unpublished(NAMESPACE, 1))
+    waiting = """SELECT FROM pg_stat_activity
+                 WHERE wait_event = 'advisory' AND datname = current_database()"""
+    await eventually(lambda: ledger.value(f"SELECT EXISTS ({waiting})"))
+    await ledger.finish(claim, log_tail="done")
+    ledger.sql("SELECT pg_advisory_unlock(1)")
+    (state,) = await taking
+    assert (state.phase, state.attempts[0].log_tail) == ("Succeeded", "done")
 
 
 async def test_an_agent_publishes_its_results_and_the_operator_any_that_it_does_not(ledger):

@@ -89,15 +89,23 @@ CREATE FUNCTION rota_operator.unpublished_namespaces() RETURNS SETOF text LANGUA
 $$;
 
 -- Lends the caller some states to publish. If it does not, they come up again in ten seconds.
-CREATE FUNCTION rota_operator.take_unpublished(p_namespace text, p_most integer) RETURNS SETOF jsonb LANGUAGE sql AS $$
-    SELECT rota_operator.require_verified();
-    UPDATE rota.invocations i SET publish_at = rota_operator.now() + interval '10 seconds'
-    WHERE id = ANY (ARRAY(
+CREATE FUNCTION rota_operator.take_unpublished(p_namespace text, p_most integer) RETURNS SETOF jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_ids uuid[];
+BEGIN
+    PERFORM rota_operator.require_verified();
+    -- Locked in a statement of its own. A lock gives a row's latest version, and that statement's
+    -- snapshot could lack the attempt's end that was committed with it.
+    v_ids := ARRAY(
         SELECT id FROM rota.invocations
         WHERE namespace = p_namespace
           AND publish_at <= (SELECT rota_operator.now() - rota_operator.publishing_delay(p_namespace))
-        ORDER BY publish_at LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED))
-    RETURNING rota_operator.state(i);
+        ORDER BY publish_at LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED);
+    RETURN QUERY
+    UPDATE rota.invocations i SET publish_at = rota_operator.now() + interval '10 seconds'
+    WHERE id = ANY (v_ids) RETURNING rota_operator.state(i);
+END
 $$;
 
 CREATE FUNCTION rota_operator.mark_published(p_id uuid, p_revision bigint, p_uid uuid, p_node text)
