@@ -81,8 +81,19 @@ power_on() { # NODE
   spawn "$1" "$HERE/cluster" enter-namespaces "$1"
 }
 
+# A PID namespace outlives its init for a moment, in which an agent could report its units as lost.
+# A real machine has no such moment.
+freeze() { # NODE
+  local parent
+  [[ -f $STATE/$1/cgroups ]] || return 0
+  while read -r parent _; do
+    find "$parent/rota-$1" -name cgroup.procs -exec cat {} +
+  done <"$STATE/$1/cgroups" 2>/dev/null | sort -u | xargs -r kill -STOP 2>/dev/null
+}
+
 power_off() { # NODE
   local parent
+  freeze "$1" || true # some have ended meanwhile
   halt "$1"
   [[ -f $STATE/$1/cgroups ]] || return 0
   while read -r parent _; do
