@@ -54,7 +54,7 @@ class NotifierReconciler(Cache[Notifier]):
         self._jobs = jobs
         self._queues = queues
         self._recorder = Recorder(outbox, self._find_job)
-        self._dirty = WorkQueue("Notifier", workers=4)
+        self._dirty = WorkQueue("Notifier", workers=16)
         self._alarm = Alarm()
         self._listed_at = 0.0
         self._couriers: dict[str, asyncio.Task[None]] = {}
