@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from datetime import datetime
 from functools import partial
 from http import HTTPStatus
 from typing import Annotated, TypeVar
@@ -11,7 +10,17 @@ import msgspec
 import psycopg
 from aiohttp import web
 
-from rota.api.protocol import ApiError, Body, body_of, key_in, number_in, page, reply, route
+from rota.api.protocol import (
+    ApiError,
+    Body,
+    Instant,
+    body_of,
+    key_in,
+    number_in,
+    page,
+    reply,
+    route,
+)
 from rota.databases import Connection, DatabaseError, Databases, explain, target_of
 from rota.kube import apis
 from rota.kube.client import Kube
@@ -35,7 +44,7 @@ class Messages(Body):
     on_duplicate: str = "merge"
     priority: Annotated[int, msgspec.Meta(ge=-100, le=100)] = 0
     group_key: str | None = None
-    available_at: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    available_at: Instant | None = None
     headers: dict[str, str] | None = None
 
 

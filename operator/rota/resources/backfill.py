@@ -15,6 +15,7 @@ from rota.resources.base import (
     ShortName,
     Status,
     Time,
+    phase_is_final_after,
     rules,
 )
 from rota.resources.invocation import ParameterValue
@@ -45,11 +46,7 @@ class BackfillSpec(Model):
 class BackfillStatus(Status):
     model_config = ConfigDict(
         json_schema_extra=rules(
-            (
-                "!has(oldSelf.phase) || oldSelf.phase in ['Waiting', 'Running'] ||"
-                " (has(self.phase) && self.phase == oldSelf.phase)",
-                "a final phase cannot change",
-            ),
+            phase_is_final_after("Waiting", "Running"),
         )
     )
 

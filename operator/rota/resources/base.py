@@ -46,6 +46,13 @@ def rules(*given: tuple[str, str] | tuple[str, str, str]) -> JsonDict:
     return {"x-kubernetes-validations": [dict(zip(keys, each, strict=False)) for each in given]}
 
 
+def phase_is_final_after(*unfinished: str) -> tuple[str, str]:
+    """The rule for a status whose phase can change only from one of these."""
+    unchanged = "(has(self.phase) && self.phase == oldSelf.phase)"
+    rule = f"!has(oldSelf.phase) || oldSelf.phase in {list(unfinished)} || {unchanged}"
+    return rule, "a final phase cannot change"
+
+
 # A time in a spec. The API server would take years that neither Python nor PostgreSQL can hold.
 EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
 _IN_RANGE = f"self >= timestamp('{rfc3339(EARLIEST)}') && self < timestamp('{rfc3339(LATEST)}')"

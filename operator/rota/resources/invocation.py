@@ -17,6 +17,7 @@ from rota.resources.base import (
     Status,
     Text,
     Time,
+    phase_is_final_after,
     rules,
 )
 from rota.resources.triggers import Trigger
@@ -100,11 +101,7 @@ class InvocationStatus(Status):
                 "an older state cannot overwrite a newer",
                 ".revision",
             ),
-            (
-                "!has(oldSelf.phase) || oldSelf.phase in ['Queued', 'Running'] ||"
-                " (has(self.phase) && self.phase == oldSelf.phase)",
-                "a final phase cannot change",
-            ),
+            phase_is_final_after("Queued", "Running"),
         )
     )
 

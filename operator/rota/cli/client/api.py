@@ -13,7 +13,7 @@ from rota.cli.formats import exact_json, shallow_json
 from rota.cli.output.terminal import Failure
 from rota.resources.base import API_VERSION, Json, rfc3339
 
-_HTTP_API = f"api.{API_VERSION}"
+HTTP_API = f"api.{API_VERSION}"
 _PAGE = 100
 _OBJECTS_PAGE = 500  # As kubectl's.
 
@@ -28,7 +28,7 @@ class Api:
 
     def discover(self) -> None:
         """Raises unless the HTTP API answers. Anyone who can log in may ask this."""
-        self._get(f"/apis/{_HTTP_API}")
+        self._get(f"/apis/{HTTP_API}")
 
     def run(
         self,
@@ -49,10 +49,10 @@ class Api:
 
     def _run(self, job: str, fields: Json, idempotency_key: str) -> str:
         body = json.dumps(fields | {"idempotencyKey": idempotency_key})
-        return str(self._post(self._path(_HTTP_API, "jobs", job, "run"), body)["invocation"])
+        return str(self._post(self._path(HTTP_API, "jobs", job, "run"), body)["invocation"])
 
     def preview_backfill(self, job: str, query: Query) -> Json:
-        return self._get(self._path(_HTTP_API, "jobs", job, "backfill"), query)
+        return self._get(self._path(HTTP_API, "jobs", job, "backfill"), query)
 
     def history(
         self, job: str, limit: int | None = None, cut: Callable[[str], None] = lambda _: None
@@ -68,23 +68,23 @@ class Api:
                 cut(page["deletedUntil"])
             return page
 
-        items = self._items(self._path(_HTTP_API, "jobs", job, "history"), limit, loads)
+        items = self._items(self._path(HTTP_API, "jobs", job, "history"), limit, loads)
         return map(Record.model_validate, items)
 
     def record(self, job: str, invocation: str) -> Record | None:
-        path = self._path(_HTTP_API, "jobs", job, "history")
+        path = self._path(HTTP_API, "jobs", job, "history")
         page = self._get_if_found(path, {"invocation": invocation})
         return Record.model_validate(page["items"][0]) if page and page["items"] else None
 
     def log(self, invocation: str, attempt: int | None, follow: bool) -> Iterator[bytes]:
-        path = self._path(_HTTP_API, "invocations", invocation, "log")
+        path = self._path(HTTP_API, "invocations", invocation, "log")
         query = {"attempt": attempt, "follow": "true" if follow else None}
         return self._transport.stream(path, query)
 
     def ledger_lacks(self, invocation: str) -> bool:
         """Whether the ledger is known to have no such invocation, even a pruned one."""
         # A plain read of a log is also "not found" if no attempt started; a followed one is not.
-        path = self._path(_HTTP_API, "invocations", invocation, "log")
+        path = self._path(HTTP_API, "invocations", invocation, "log")
         try:
             self._transport.probe(path, {"follow": "true"})
         except ApiError as error:
@@ -109,30 +109,30 @@ class Api:
         """
         members = [f'"messages": [{", ".join(messages)}]']
         members += [f'"{name}": {json.dumps(v)}' for name, v in fields.items() if v is not None]
-        path = self._path(_HTTP_API, "queues", queue, "messages")
+        path = self._path(HTTP_API, "queues", queue, "messages")
         return list(self._post(path, f"{{{', '.join(members)}}}")["ids"])
 
     def stats(self, queue: str) -> Json:
-        return self._get(self._path(_HTTP_API, "queues", queue, "stats"))
+        return self._get(self._path(HTTP_API, "queues", queue, "stats"))
 
     def dead(self, queue: str, limit: int | None) -> Iterator[Json]:
-        return self._items(self._path(_HTTP_API, "queues", queue, "dead"), limit, exact_json.loads)
+        return self._items(self._path(HTTP_API, "queues", queue, "dead"), limit, exact_json.loads)
 
     def peek(self, queue: str, state: str, after: int | None, limit: int | None) -> Iterator[Json]:
-        path = self._path(_HTTP_API, "queues", queue, "peek")
+        path = self._path(HTTP_API, "queues", queue, "peek")
         return self._items(path, limit, exact_json.loads, {"state": state, "continue": after})
 
     def message(self, queue: str, message_id: int) -> Json:
-        path = self._path(_HTTP_API, "queues", queue, "messages", str(message_id))
+        path = self._path(HTTP_API, "queues", queue, "messages", str(message_id))
         return dict(self._get(path, loads=exact_json.loads)["message"])
 
     def dead_errors(self, queue: str) -> Json:
-        return self._get(self._path(_HTTP_API, "queues", queue, "errors"))
+        return self._get(self._path(HTTP_API, "queues", queue, "errors"))
 
     def settle_dead(self, queue: str, action: str, selection: Json) -> int:
         """Replays or purges dead letters, and returns how many."""
         body = json.dumps(selection)
-        return int(self._post(self._path(_HTTP_API, "queues", queue, action), body)["count"])
+        return int(self._post(self._path(HTTP_API, "queues", queue, action), body)["count"])
 
     def create(self, plural: str, body: Json) -> Json:
         return self._post(self._path(API_VERSION, plural), json.dumps(body))

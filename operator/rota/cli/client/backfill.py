@@ -67,12 +67,6 @@ def read(api: Api, name: str) -> Json | None:
     return api.find(_PLURAL, name)
 
 
-def of_job(api: Api, job: str) -> list[Json]:
-    """A Job's Backfills, newest first. One applied from a manifest may lack the Job's label."""
-    own = [each for each in api.objects(_PLURAL) if each["spec"]["job"] == job]
-    return sorted(own, key=lambda each: each["metadata"]["creationTimestamp"], reverse=True)
-
-
 def delete(api: Api, name: str) -> None:
     """Cancels a Backfill, with its unfinished invocations."""
     api.delete(_PLURAL, name)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import NamedTuple, Self
 
+from rota.controller.appservice.pod.template import selector
 from rota.resources.base import Json
 
 Address = IPv4Address | IPv6Address
@@ -107,7 +108,7 @@ def pod_selector(service: Json) -> str | None:
     spec = service["spec"]
     if spec.get("type") == "ExternalName" or not spec.get("selector"):
         return None
-    return ",".join(f"{name}={value}" for name, value in spec["selector"].items())
+    return selector(spec["selector"])
 
 
 def target_port(service: Json, port: int) -> int | str | None:

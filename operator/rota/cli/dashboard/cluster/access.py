@@ -6,7 +6,7 @@ from rota.cli.client.survey import in_parallel
 from rota.cli.client.transport import ApiError
 from rota.cli.dashboard.cluster.connection import Cluster
 from rota.cli.dashboard.cluster.memo import Memo
-from rota.resources.base import GROUP
+from rota.resources.base import API_GROUP, GROUP
 
 _REMEMBERED_SECONDS = 60
 
@@ -19,7 +19,7 @@ class Right(NamedTuple):
 
     @classmethod
     def to_call(cls, verb: str, route: str, name: str) -> "Right":
-        return cls(verb, route, name, f"api.{GROUP}")
+        return cls(verb, route, name, API_GROUP)
 
 
 class Access:

@@ -3,12 +3,11 @@
 import json
 from dataclasses import dataclass
 
-from rota.cli.client.api import Api
+from rota.cli.client.api import HTTP_API, Api
 from rota.cli.client.transport import ApiError, Stream, Transport
 from rota.cli.formats import exact_json
-from rota.resources.base import API_VERSION, Json
+from rota.resources.base import Json
 
-_HTTP_API = f"api.{API_VERSION}"
 _MESSAGES_A_PAGE = 25
 
 
@@ -16,11 +15,11 @@ class PageApi(Api):
     def messages(self, queue: str, state: str, digest: str | None, after: str | None) -> Json:
         """One page of a Queue's messages, whose numbers keep every digit."""
         query = {"state": state, "errorDigest": digest, "continue": after}
-        path = self._path(_HTTP_API, "queues", queue, "peek")
+        path = self._path(HTTP_API, "queues", queue, "peek")
         return self._get(path, {**query, "limit": _MESSAGES_A_PAGE}, exact_json.loads)
 
     def open_log(self, invocation: str, attempt: int) -> Stream:
-        path = self._path(_HTTP_API, "invocations", invocation, "log")
+        path = self._path(HTTP_API, "invocations", invocation, "log")
         return self._transport.open_stream(path, {"attempt": attempt, "follow": "true"})
 
 
