@@ -50,7 +50,6 @@ def provide_volume(change: str, claim: Any) -> None:
 def follow(listing: Callable[..., Any], handle: Callable[[str, Any], None]) -> None:
     while True:
         try:
-            # Any other start needs progress reports, which Debian's etcd is too old to give.
             for event in watch.Watch().stream(listing, resource_version="0"):
                 handle(event["type"], event["object"])
         except Exception:

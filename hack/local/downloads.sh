@@ -12,6 +12,14 @@ debian() { # TARGET PACKAGES OPTIONS...; of the release in $SUITE
   mv "$1.new" "$1"
 }
 
+# Installing these packages would start their servers, so only the program is taken.
+unpack() { # PACKAGE PROGRAM
+  [[ ! -x $CACHE/bin/$2 ]] || return 0
+  debian "$CACHE/$1" "$1" --variant=extract
+  mv "$CACHE/$1/usr/bin/$2" "$CACHE/bin/"
+  rm -rf "${CACHE:?}/$1"
+}
+
 download() {
   "$ROOT/hack/require" cluster
   mkdir -p "$CACHE/bin"
@@ -31,12 +39,9 @@ download() {
     printf '#!/bin/sh\nexec %s %s "$@"\n' "$emulator" "$CACHE/k8s/bin/$tool" >"$CACHE/bin/$tool"
     chmod +x "$CACHE/bin/$tool"
   done
-  # Installing this package would start a registry on every interface, so it is only unpacked.
-  if [[ ! -x $CACHE/bin/docker-registry ]]; then
-    debian "$CACHE/registry" docker-registry --variant=extract
-    mv "$CACHE/registry/usr/bin/docker-registry" "$CACHE/bin/"
-    rm -rf "$CACHE/registry"
-  fi
+  unpack docker-registry docker-registry
+  # With bookworm's etcd, the API server could not answer lists from its cache, as real ones do.
+  SUITE=trixie unpack etcd-server etcd
   if [[ ! -d $NODE_FILES ]]; then
     say "Building the nodes' file system from Debian's packages"
     SUITE=trixie debian "$NODE_FILES" \

@@ -59,7 +59,7 @@ start_hub() {
   spawn dns "${IN_HUB[@]}" dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --no-hosts \
     --local=/#/ --hostsdir="$STATE/hosts" --listen-address="$HUB" --bind-interfaces
 
-  ETCD_UNSUPPORTED_ARCH=arm64 spawn etcd "${IN_HUB[@]}" etcd --data-dir "$STATE/etcd"
+  spawn etcd "${IN_HUB[@]}" etcd --data-dir "$STATE/etcd"
   relay api "$API_PORT" "$HUB:6443"
   relay database "$DATABASE_PORT" "$(node_address node1):$DATABASE_NODE_PORT"
   spawn_api

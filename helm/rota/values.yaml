@@ -72,8 +72,8 @@ ledger:
   # The volume is kept on uninstall. Neither of these can change once it exists.
   storage: 8Gi
   storageClassName: ""
-  # Each node takes 3, and 12 MiB of memory, so this is enough for about 120.
-  maxConnections: 400
+  # Each node takes one, and each replica of the operator about 20. Request 5Mi more for each node.
+  maxConnections: 1100
   resources:
     requests: {cpu: 50m, memory: 256Mi}
   # Nothing starts while the ledger is down, so keep it on a steady node.

@@ -2580,7 +2580,7 @@ spec:
         - rota.agent
         env:
         - name: ROTA_CONFIG
-          value: '{"echo":true,"most_processes":4096,"namespace":"rota-system","runtime":{"ctr":"","ociBinary":"","snapshotter":"","socket":"","stateDir":""}}'
+          value: '{"echo":true,"most_processes":4096,"namespace":"rota-system","operator_url":"http://rota-operator.rota-system.svc:8080","runtime":{"ctr":"","ociBinary":"","snapshotter":"","socket":"","stateDir":""}}'
         - name: ROTA_NODE
           valueFrom:
             fieldRef:
@@ -2845,6 +2845,23 @@ spec:
     port: 5432
 ---
 apiVersion: v1
+kind: Service
+metadata:
+  name: rota-operator
+  namespace: rota-system
+  labels:
+    app.kubernetes.io/name: rota
+    app.kubernetes.io/component: operator
+spec:
+  selector:
+    app.kubernetes.io/name: rota
+    app.kubernetes.io/component: operator
+  ports:
+  - name: wake-ups
+    port: 8080
+    targetPort: metrics
+---
+apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: rota-agent
@@ -2995,7 +3012,7 @@ spec:
         - name: PGUSER
           value: rota
         - name: MAX_CONNECTIONS
-          value: '400'
+          value: '1100'
         ports:
         - name: postgres
           containerPort: 5432

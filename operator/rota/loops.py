@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import signal
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from typing import NoReturn, TypeVar
 
@@ -11,9 +11,11 @@ import psycopg
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 RETRY_SECONDS = 1.0
 STOP_SECONDS = 2.0
+FEW = 8
 
 
 class UnavailableError(Exception):
@@ -86,6 +88,14 @@ async def repeat(
     alarm = alarm or Alarm()
     while True:
         await alarm.wait(await persist(what, step))
+
+
+async def few_at_once(step: Callable[[Item], Awaitable[T]], items: Iterable[Item]) -> list[T]:
+    """Gives the results in order. After a failure, no further batch begins."""
+    ordered, results = list(items), list[T]()
+    for start in range(0, len(ordered), FEW):
+        results += await asyncio.gather(*map(step, ordered[start : start + FEW]))
+    return results
 
 
 async def until_sigterm(work: Coroutine[None, None, None]) -> None:

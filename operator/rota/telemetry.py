@@ -43,7 +43,9 @@ class _Snapshot(Collector):
 
 
 async def serve(
-    measure: Callable[[], Awaitable[Iterable[Metric]]], problem: Callable[[], str | None]
+    measure: Callable[[], Awaitable[Iterable[Metric]]],
+    problem: Callable[[], str | None],
+    *other_routes: web.RouteDef,
 ) -> None:
     """Starts answering /metrics, /livez, and /readyz, which fails while there is a problem."""
 
@@ -60,6 +62,7 @@ async def serve(
 
     app = web.Application()
     app.add_routes(web.get(f"/{each.__name__}", each) for each in (metrics, livez, readyz))
+    app.add_routes(other_routes)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     await web.TCPSite(runner, port=PORT).start()

@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from kubernetes.aio import client, config
@@ -63,9 +64,36 @@ async def test_a_job_that_the_cached_listing_lacks_is_kept_if_it_exists(ns, kube
     cache.put(ns.job("new", appService="absent"))
     listing = kube.each_cached
     # The server's cache cannot be made to lag, so a selector leaves the Job out in its place.
-    kube.each_cached = lambda api: listing(api, labels="nothing=matches")
+    kube.each_cached = lambda api, **options: listing(api, "nothing=matches", **options)
     await cache.reload(exact=False)
     assert list(cache.items) == [Key(ns.name, "new")]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+async def test_a_listing_does_not_bring_back_what_was_deleted_during_it(ns, kube, is_first):
+    cache, job = JobCache(kube, Dirty()), ns.job("brief", appService="absent")
+    if not is_first:
+        await cache.reload(exact=True)
+    listing = kube.each
+
+    async def overtaken(api, **options):
+        bodies = [each async for each in listing(api, ns.name, **options)]
+        ns.delete("Job", "brief")
+        cache.seen(job, deleted=True)
+        for body in bodies:
+            yield body
+
+    kube.each = overtaken
+    await cache.reload(exact=True)
+    assert cache.of(Key(ns.name, "absent")) == []
+
+
+async def test_the_api_server_is_believed_if_it_has_gone_back_to_an_earlier_version(ns, kube):
+    cache, job = JobCache(kube, Dirty()), ns.job("restored", appService="absent")
+    lost = job | {"metadata": job["metadata"] | {"resourceVersion": str(10**15)}}
+    cache.put(lost | {"spec": job["spec"] | {"maxRetries": 2}})
+    await cache.refresh(key := Key(ns.name, "restored"))
+    assert cache.items[key].spec.max_retries == 0
 
 
 async def test_a_listing_that_gets_no_answer_is_an_outage(kube):
@@ -91,6 +119,7 @@ async def test_writes_that_hang_in_a_webhook_leave_connections_free(ns, kube):
         writes = [asyncio.create_task(kube.merge(apis.JOBS, key, edit)) for _ in range(300)]
         await asyncio.wait(writes, timeout=1)
         assert await kube.get(apis.JOBS, key)
+        await kube.delete(apis.JOBS, Key(ns.name, "another"))  # a write that the webhook ignores
         still_waiting = sum(each.cancel() for each in writes)
         await asyncio.gather(*writes, return_exceptions=True)
     assert still_waiting > 100  # more than it has connections
@@ -98,7 +127,7 @@ async def test_writes_that_hang_in_a_webhook_leave_connections_free(ns, kube):
 
 @pytest.fixture
 async def deaf(ns, kube, ledger):
-    """Reconcilers that know of the Job `task`. Returns a way to tell them of a run of it."""
+    """Reconcilers that know of the Job `task`. `run` tells them of a run of it."""
     dirty, key = Dirty(), Key(ns.name, "hosts")
     jobs = JobCache(kube, dirty)
     image = {"image": pods("operator")[0]["spec"]["containers"][0]["image"]}
@@ -121,7 +150,7 @@ async def deaf(ns, kube, ledger):
         await dirty.invocations.flush(Key(ns.name, "run"))
         return (await ledger.operator.app_service(key)).declared
 
-    yield run
+    yield SimpleNamespace(run=run, dirty=dirty, app_services=app_services, key=key)
     for task in working:
         task.cancel()
 
@@ -132,5 +161,16 @@ async def test_a_run_takes_the_edits_that_were_applied_just_before_it(ns, ledger
     with down("operator"):
         ns.job("task", appService="hosts", maxRetries=2)
         ns.app_service("hosts", replicas=0, workingDir="/new")
-        assert (await deaf()).defaults.working_dir == "/new"
+        assert (await deaf.run()).defaults.working_dir == "/new"
     assert ledger.value("SELECT spec -> 'maxRetries' FROM rota.invocations") == 2
+
+    # A restored ledger has other settings, and the recovery does not wait for the next pass.
+    await ledger.app_service(deaf.key, image="restored:1")
+    ledger.sql("UPDATE rota.ledger SET verified_for = NULL")
+    deaf.dirty.app_services.lag = 3600
+    await deaf.app_services.declare_jobs(deaf.key)
+    await deaf.app_services.withhold(deaf.key)
+    assert (await ledger.operator.app_service(deaf.key)).declared.revision is None
+    await deaf.app_services.reconcile(deaf.key)
+    assert (await ledger.operator.app_service(deaf.key)).declared.defaults.working_dir == "/new"
+    assert not deaf.app_services.in_doubt

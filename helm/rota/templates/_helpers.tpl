@@ -72,6 +72,7 @@ securityContext:
 {{- define "rota.agentConfig" -}}
 {{- $config := dict
   "namespace" .Release.Namespace
+  "operator_url" (printf "http://rota-operator.%s.svc:8080" .Release.Namespace)
   "echo" .Values.agent.echoOutput
   "most_processes" (dig "processesPerAttempt" 4096 .Values.limits | int)
   "runtime" (dig "runtime" dict .Values.agent) -}}

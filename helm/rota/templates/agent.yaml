@@ -1,4 +1,16 @@
 {{- if include "rota.agents" . }}
+# Agents hear through this that the ledger has work for them.
+apiVersion: v1
+kind: Service
+metadata:
+  name: rota-operator
+  namespace: {{ .Release.Namespace }}
+  labels: {{ include "rota.labels" "operator" }}
+spec:
+  selector: {{ include "rota.labels" "operator" }}
+  ports:
+    - {name: wake-ups, port: 8080, targetPort: metrics}
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

@@ -20,8 +20,10 @@ from rota.agent.node import machine, runtime, system
 from rota.agent.outlet import Outlet
 from rota.agent.trial import Trial
 from rota.agent.warmer import Warmer
+from rota.attempts.wake_ups import Listener
 from rota.kube.client import Kube
 from rota.ledger.agent import AgentLedger
+from rota.ledger.records import WakeUp
 from rota.loops import persist, repeat
 
 
@@ -63,12 +65,12 @@ class Agent:
             self._dispatcher = dispatcher
             warmer = Warmer(ledger, launcher, cluster, trial.image_id)
 
-            def heard(why: str) -> None:
+            def heard(why: WakeUp) -> None:
                 dispatcher.heard(why)
                 if why != "claim":
                     warmer.alarm.ring()
 
-            start(ledger.listen(heard))
+            start(Listener(self._config.operator_url, ledger.node, heard).run())
             start(repeat("warming images", warmer.step, warmer.alarm))
             await repeat("claiming", dispatcher.step, dispatcher.alarm)
 

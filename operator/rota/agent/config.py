@@ -9,6 +9,7 @@ from rota.agent.node.runtime import Overrides
 
 class Config(BaseModel):
     namespace: str
+    operator_url: str
     echo: bool
     most_processes: int
     runtime: Overrides

@@ -7,11 +7,11 @@ from collections.abc import Coroutine
 from typing import Generic, Protocol, TypeVar
 
 from rota.ledger.agent import AgentLedger
-from rota.ledger.records import OpenAttempt, StopReason
+from rota.ledger.records import OpenAttempt, StopReason, WakeUp
 from rota.loops import Alarm
 from rota.resources.reasons import Reason
 
-# A notification normally comes first; this is the poll behind it, and the pace of renewals.
+# A wake-up normally comes first; this is the poll behind it, and the pace of renewals.
 SURVEY_SECONDS = 5.0
 BATCH = 16
 
@@ -47,7 +47,7 @@ class LeaseHolder(ABC, Generic[A]):
     async def _find(self, each: OpenAttempt) -> None:
         """Deals with an attempt that the ledger has as started, and that no task here follows."""
 
-    def heard(self, why: str) -> None:
+    def heard(self, why: WakeUp) -> None:
         if why != "claim":
             self._survey_at = 0
         self.alarm.ring()

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import os
+import resource
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -41,10 +42,13 @@ async def image_of(kube: Kube, pod: Key) -> Json:
 
 async def operate(kube: Kube, streams: Kube, config: Config) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LOOKUP_THREADS))
+    # Each agent keeps a socket open, and some runtimes start a container with room for only 1,024.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     pod = Key(config.namespace, os.environ["POD_ID"])
     image = await persist("reading its pod", lambda: image_of(kube, pod))
     operator = Operator(kube, streams, config, image)
-    await telemetry.serve(operator.measure, lambda: None)
+    await telemetry.serve(operator.measure, lambda: None, operator.relay.route)
     stop = asyncio.Event()
     running = asyncio.create_task(operator.run())
     running.add_done_callback(lambda _: stop.set())

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from rota.controller.seen import first_problem
 from rota.kube.apis import Api
 from rota.kube.client import Kube
+from rota.loops import few_at_once
 from rota.resources.base import Json, Key, Metadata, Resource, key_of
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,8 @@ class Cache(ABC, Generic[R]):
         self._kube = kube
         self._api = api
         self.items: dict[Key, R] = {}
+        self._deleted_before_load: set[str] | None = set()
+        """UIDs that the first listing may still have. None once that is done."""
 
     @abstractmethod
     def _read(self, body: Json, old: R | None) -> R: ...
@@ -31,16 +34,19 @@ class Cache(ABC, Generic[R]):
 
     def seen(self, body: Json, deleted: bool) -> None:
         if deleted:
+            if self._deleted_before_load is not None:
+                self._deleted_before_load.add(body["metadata"]["uid"])
             self.drop(key_of(body), body["metadata"]["uid"])
         else:
             self.put(body)
 
-    def put(self, body: Json) -> None:
+    def put(self, body: Json, is_latest: bool = False) -> None:
+        """An older version is ignored, unless it is known to be the latest, as after a restore."""
         old = self.items.get(key_of(body))
         if old and old.metadata.resource_version == body["metadata"]["resourceVersion"]:
-            return  # as for nearly all of a listing, which this spares parsing
+            return  # as when a listing and the watch bring the same, which this spares parsing
         metadata = Metadata.model_validate(body["metadata"])
-        if old and _order(metadata) <= _order(old.metadata):
+        if old and not is_latest and _order(metadata) <= _order(old.metadata):
             return
         try:
             new = self.items[metadata.key] = self._read(body, old)
@@ -59,25 +65,32 @@ class Cache(ABC, Generic[R]):
         """Asks the API server about one object, and returns it as it is there."""
         old = self.items.get(key)
         if body := await self._kube.get(self._api, key):
+            had_news = self.items.get(key) is not old
             if old and old.metadata.uid != body["metadata"]["uid"]:
                 self.drop(key, old.metadata.uid)
-            self.put(body)
+            self.put(body, is_latest=not had_news)
         elif old:
             self.drop(key, old.metadata.uid)
         return body
 
     async def reload(self, exact: bool) -> None:
-        """Lists them all, since kopf says nothing of deletions during a gap in its watch."""
-        unseen = dict(self.items)
+        """Lists them all, since kopf says nothing of deletions during a gap in its watch.
+
+        After the first time only versions are listed, and an object that differs is asked for.
+        """
         listing = self._kube.each if exact else self._kube.each_cached
-        async for body in listing(self._api):
-            unseen.pop(key_of(body), None)
-            self.put(body)
-        for key, old in unseen.items():
-            if exact:
-                self.drop(key, old.metadata.uid)
-            elif key in self.items:  # it may only be newer than the listing
-                await self.refresh(key)
+        deleted, differing = self._deleted_before_load, set(self.items)
+        async for body in listing(self._api, metadata_only=deleted is None):
+            key, metadata = key_of(body), body["metadata"]
+            if deleted is not None and metadata["uid"] not in deleted:
+                self.put(body)
+            known = self.items.get(key)
+            if known and known.metadata.resource_version == metadata["resourceVersion"]:
+                differing.discard(key)
+            else:
+                differing.add(key)
+        self._deleted_before_load = None
+        await few_at_once(self.refresh, differing)
 
 
 def _order(metadata: Metadata) -> tuple[datetime, int]:

@@ -107,6 +107,9 @@ class Dirty:
         if not self._waiting[job]:
             del self._waiting[job]
 
+    def waiting_for_jobs(self) -> set[Key]:
+        return {invocation for waiting in self._waiting.values() for invocation in waiting}
+
     def wake_invocations(self, jobs: Iterable[Key]) -> None:
         """These Jobs have changed, so the Invocations that wait for them get another look."""
         for job in jobs:

@@ -13,6 +13,7 @@ from functools import partial
 
 from prometheus_client import Metric
 
+from rota.attempts.wake_ups import Relay
 from rota.controller import credentials, metrics
 from rota.controller.appservice.apply import Applier
 from rota.controller.appservice.observation import Settings
@@ -71,6 +72,7 @@ class Operator:
 
         self.dirty = dirty = Dirty()
         self.sightings = Sightings()
+        self.relay = Relay()
         self.jobs = jobs = JobCache(kube, dirty)
         self.queues = QueueReconciler(ledger, kube, config.queues_per_database, dirty, jobs)
         self.invocations = InvocationReconciler(ledger, kube, dirty, jobs)
@@ -132,6 +134,7 @@ class Operator:
                 await persist("preparing the ledger", self._prepare)
                 if self._config.agents:
                     start(repeat("keeping nodes", self.nodes.step, self.nodes.alarm))
+                    start(ledger.listen_for_wake_ups(self.relay.wake))
                 else:
                     start(persist("dismissing agents", self.nodes.dismiss))
                 # Jobs may have changed while no operator ran, and none may fire as it was.

@@ -70,7 +70,7 @@ async def write_status(kube: Kube, resource: Resource, status: Status) -> bool:
     )
 
 
-async def warn(kube: Kube, about: Json, reason: Reason, message: str, at: datetime) -> None:
+async def warn(kube: Kube, about: Json, reason: str, message: str, at: datetime) -> None:
     """Sends at most one Event for an object and a reason in five minutes, from all replicas.
 
     `about` is a reference to the object.

@@ -6,7 +6,7 @@ Its typed classes, such as CoreV1Api, would cost about 70 MiB on every node.
 import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext
 from http import HTTPStatus
 from urllib.parse import urlencode
 from weakref import WeakValueDictionary
@@ -23,8 +23,10 @@ from rota.loops import DeniedError, UnavailableError
 from rota.resources.base import Json, Key
 
 PAGE = 500
-# For one kind in one namespace. If a webhook there hangs, the other connections stay free.
-WRITES_AT_ONCE = 8
+# A namespace's writes may hang in its webhook. Those of one verb and kind then leave room for its
+# others, and all of them leave most connections to other namespaces.
+LIKE_WRITES_AT_ONCE = 8
+WRITES_AT_ONCE = 24
 CHUNK_BYTES = 1 << 16
 _BRIEF = aiohttp.ClientTimeout(total=20)
 _WHILE_IT_FLOWS = aiohttp.ClientTimeout(connect=20, sock_read=60)
@@ -75,7 +77,7 @@ class Kube:
         self._client = client
         self._token = token
         self._manager = manager
-        self._writes: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._writes: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
         self.server: str = client.configuration.host
 
     def with_token(self, token: Callable[[], str]) -> "Kube":
@@ -103,9 +105,12 @@ class Kube:
     ) -> AsyncIterator[Json]:
         """Lists the objects as they are now, a page at a time."""
         query = {"limit": str(PAGE), "labelSelector": labels}
-        accept = _METADATA_ONLY if metadata_only else _WHOLE
+        accept = {"Accept": _METADATA_ONLY if metadata_only else _WHOLE}
         while True:
-            page = await self._send("GET", api.collection(namespace), query=query, accept=accept)
+            path = api.collection(namespace)
+            patience = _BRIEF if namespace else _WHILE_IT_FLOWS
+            async with self._ask("GET", path, query, accept, None, patience) as response:
+                page = parse(await response.read())
             for item in page["items"] or ():
                 yield item
             if not (token := page["metadata"].get("continue")):
@@ -223,22 +228,25 @@ class Kube:
         body: object = None,
         media: str = "json",
         query: dict[str, str] | None = None,
-        accept: str = _WHOLE,
     ) -> Json:
         if method in ("POST", "PATCH"):
             query = {"fieldManager": self._manager, **(query or {})}
-        headers = {"Accept": accept, "Content-Type": f"application/{media}"}
+        headers = {"Accept": _WHOLE, "Content-Type": f"application/{media}"}
         async with (
-            self._turn_for(method, path),
+            nullcontext() if method == "GET" else self._turn_to_write(method, path),
             self._ask(method, path, query or {}, headers, body, _BRIEF) as response,
         ):
             return parse(await response.read())
 
-    def _turn_for(self, method: str, path: str) -> AbstractAsyncContextManager[None]:
-        if method == "GET":
-            return nullcontext()
-        collection = "/".join(path.partition("/namespaces/")[2].split("/")[:2])
-        return self._writes.setdefault(collection, asyncio.Semaphore(WRITES_AT_ONCE))
+    @asynccontextmanager
+    async def _turn_to_write(self, method: str, path: str) -> AsyncIterator[None]:
+        namespace, _, rest = path.partition("/namespaces/")[2].partition("/")
+        like = (namespace, rest.partition("/")[0], method)
+        async with (
+            self._writes.setdefault(like, asyncio.Semaphore(LIKE_WRITES_AT_ONCE)),
+            self._writes.setdefault(namespace, asyncio.Semaphore(WRITES_AT_ONCE)),
+        ):
+            yield
 
     @asynccontextmanager
     async def _ask(

@@ -1,9 +1,7 @@
 """The calls that an agent may make, as does the Pod runner; see sql/functions/41_agent.sql."""
 
-import hashlib
 from collections.abc import Callable, Iterable
 from datetime import timedelta
-from typing import NoReturn
 
 from psycopg.rows import DictRow
 
@@ -24,17 +22,16 @@ def node_identity(namespace: str, node: str) -> Key:
 class AgentLedger(Connection):
     schema = "rota_agent"
 
-    def __init__(self, uri: Callable[[], str], node: str, key: Callable[[], str]) -> None:
-        super().__init__(uri, size=2)
+    def __init__(
+        self, uri: Callable[[], str], node: str, key: Callable[[], str], size: int = 1
+    ) -> None:
+        """An agent makes do with one connection, since the ledger has one for every node."""
+        super().__init__(uri, size)
         self.node = node
         self._key = key
 
     async def _rows(self, function: str, /, **arguments: object) -> list[DictRow]:
         return await super()._rows(function, node=self.node, key=self._key(), **arguments)
-
-    async def listen(self, heard: Callable[[str], None]) -> NoReturn:
-        digest = hashlib.sha256(self.node.encode()).hexdigest()
-        await self._listen(f"rota_node_{digest[:32]}", heard)
 
     async def hosts(self, cluster: str) -> list[NodeHost]:
         rows = await self._rows("hosts", cluster=cluster)

@@ -29,6 +29,7 @@ from rota.ledger.records import (
     Sighting,
     SilentAttempt,
     StuckRuns,
+    WakeUp,
     WantedImage,
 )
 from rota.ledger.space import SpaceCalls
@@ -63,7 +64,7 @@ class OperatorLedger(BackfillCalls, PodCalls, SpaceCalls):
 
     def as_pod_runner(self) -> AgentLedger:
         """Connections for the calls that the Pod runner shares with agents."""
-        return AgentLedger(self._uri, POD_RUNNER, lambda: "")
+        return AgentLedger(self._uri, POD_RUNNER, lambda: "", size=2)
 
     async def rebind(self, cluster: str) -> None:
         await self._rows("rebind", cluster=cluster)
@@ -251,8 +252,17 @@ class OperatorLedger(BackfillCalls, PodCalls, SpaceCalls):
     async def is_busy(self) -> bool:
         return bool(await self._value("is_busy"))
 
-    async def listen(self, heard: Callable[[str], None]) -> NoReturn:
+    async def listen_for_statuses(self, heard: Callable[[str], None]) -> NoReturn:
         await self._listen("rota_publish", heard)
+
+    async def listen_for_wake_ups(self, heard: Callable[[str | None, WakeUp], None]) -> NoReturn:
+        """Gives the node that each is for, or None after a gap, in which any may have had one."""
+
+        def parse(payload: str) -> None:
+            why, _, node = payload.partition(" ")
+            heard(node or None, "claim" if why == "claim" else "survey")
+
+        await self._listen("rota_wake", parse)
 
     async def unpublished_namespaces(self) -> list[str]:
         return await self._values("unpublished_namespaces")

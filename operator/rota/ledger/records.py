@@ -469,6 +469,8 @@ class PodProgress(Record):
     """Whether the kubelet is known to have the exact deadline, and not only the padded one."""
 
 
+WakeUp = Literal["claim", "survey"]
+"""Why a runner should call the ledger now: for new work, or to look at all that it has too."""
 StopReason = Literal[Reason.CANCELLED, Reason.POD_LOST, Reason.NEVER_STARTED, Reason.POD_OUTDATED]
 
 

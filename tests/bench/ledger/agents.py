@@ -1,92 +1,83 @@
-"""200 agents that make an agent's calls, at its pace, and start no container.
+"""Up to 1,000 agents that make an agent's calls, at its pace, and start no container.
 
-The cost is the CPU time of PostgreSQL's processes, which other load on the machine hardly moves.
+The ledger is the bundled one, from the chart's script and with its default values. The cost is the
+CPU time of PostgreSQL's processes, which other load on the machine hardly moves.
 """
 
 import asyncio
-import os
+import resource
 import time
 from pathlib import Path
 
-from rota.agent.warmer import POLL_SECONDS
-from rota.attempts.leases import BATCH, SURVEY_SECONDS
+import yaml
+from psycopg.conninfo import make_conninfo
+
+from rota.agent.fitness import REPORT_SECONDS
+from rota.attempts.leases import SURVEY_SECONDS, LeaseHolder
+from rota.attempts.wake_ups import Listener
 from rota.controller.services import publisher
-from rota.loops import Alarm, repeat
-from tests.bench.ledger.fleet import JOBS, NODES, fleet, make_due, tick
-from tests.postgres.ledger.harness import CLUSTER, COMPLETED, eventually, new_uid, object_of
+from rota.ledger.agent import AgentLedger
+from rota.loops import repeat
+from rota.resources.base import Key
+from tests.postgres.ledger.bundled import SCRIPT, Bundled, made, trusting
+from tests.postgres.ledger.harness import (
+    CLUSTER,
+    COMPLETED,
+    Ledger,
+    eventually,
+    key_of,
+    new_uid,
+    object_of,
+)
+from tests.postgres.ledger.relay import relaying
+from tests.released.source import ROOT
 
-LONE_RUNS = 100
+FLEETS = (10, 1000)
+RUNS = 300
 
 
-class Simulated:
-    def __init__(self, ledger):
-        self.ledger = ledger
-        self.alarm = Alarm()
-        self.woken = self.finished = 0
-        self._survey_at = 0
-        self._held = set()
+class Simulated(LeaseHolder):
+    def __init__(self, url, node):
+        super().__init__(AgentLedger(lambda: url, node, lambda: key_of(node)))
+        self.finished = asyncio.Event()
 
-    async def serve(self, delay):
+    async def serve(self, relay, delay):
         await asyncio.sleep(delay)
-        async with asyncio.TaskGroup() as self._tasks:
-            self._tasks.create_task(self.ledger.listen(self._heard))
-            self._tasks.create_task(repeat("warming", self._warm))
-            await repeat("claiming", self._step, self.alarm)
+        async with self._ledger, asyncio.TaskGroup() as group:
+            group.create_task(Listener(relay, self._ledger.node, self.heard).run())
+            group.create_task(repeat("reporting", self._report))
+            await repeat("claiming", self.step, self.alarm)
 
-    def _heard(self, _):
-        self.woken += 1
-        self.alarm.ring()
+    async def _report(self):
+        await self._ledger.hosts(CLUSTER)
+        await self._ledger.report_node(None)
+        return REPORT_SECONDS
 
-    async def _warm(self):
-        await self.ledger.hosts(CLUSTER)
-        return POLL_SECONDS
-
-    async def _step(self):
-        claims = await self.ledger.claim(BATCH)
+    async def _claim(self, most):
+        claims = await self._ledger.claim(most)
         for claim in claims:
-            self._held.add(claim.id)
-            await self._run(claim)
-        if time.monotonic() >= self._survey_at:
-            self._survey_at = time.monotonic() + SURVEY_SECONDS
-            await self.ledger.renew(self._held)
-        return 0 if len(claims) == BATCH else self._survey_at - time.monotonic()
+            assert await self._ledger.start(claim, "boot-1")
+            await self._ledger.append_log(claim.id, claim.number, 0, 0, b"x" * 1000)
+            if state := await self._ledger.finish(claim.id, claim.number, COMPLETED, "x" * 1000):
+                await self._ledger.mark_published(state)
+            self.finished.set()
+        return len(claims)
 
-    async def _run(self, claim):
-        assert await self.ledger.start(claim, "boot-1")
-        await asyncio.sleep(0.1)
-        await self.ledger.append_log(claim.id, claim.number, 0, 0, b"x" * 1000)
-        if state := await self.ledger.finish(claim.id, claim.number, COMPLETED, "x" * 1000):
-            await self.ledger.mark_published(state)
-        self._held.discard(claim.id)
-        self.finished += 1
+    async def _find(self, each):
+        raise AssertionError(f"{each} was left open")
 
 
 async def publish(operator):
-    namespaces = await operator.unpublished_namespaces()
-    states = [
-        s for each in namespaces for s in await operator.take_unpublished(each, publisher.BATCH)
-    ]
-    for state in states:
-        node = state.attempts[-1].node if state.attempts else None
-        await operator.mark_published(state, state.uid or new_uid(), node)
-    return 0 if len(states) >= publisher.BATCH else publisher.POLL_SECONDS
+    for namespace in await operator.unpublished_namespaces():
+        for state in await operator.take_unpublished(namespace, publisher.BATCH):
+            node = state.attempts[-1].node if state.attempts else None
+            await operator.mark_published(state, state.uid or new_uid(), node)
 
 
-def processes(server):
-    postmaster = (server.data / "postmaster.pid").read_text().split()[0]
+def processes(bundled):
+    postmaster = (bundled.folder / "data/postmaster.pid").read_text().split()[0]
     children = Path(f"/proc/{postmaster}/task/{postmaster}/children").read_text().split()
     return [Path("/proc", pid) for pid in (postmaster, *children)]
-
-
-def cpu_seconds(server):
-    """A process that has ended is counted in its parent's."""
-    stats = (read(each / "stat").rpartition(")")[2].split() for each in processes(server))
-    return sum(int(ticks) for stat in stats for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
-
-
-def memory_bytes(server):
-    lines = (line for each in processes(server) for line in read(each / "smaps_rollup").split("\n"))
-    return sum(int(line.split()[1]) for line in lines if line.startswith("Pss_Anon:")) * 1024
 
 
 def read(path):
@@ -96,65 +87,80 @@ def read(path):
         return ""
 
 
-async def measure(server, ledger, agents):
+def cpu_seconds(bundled):
+    return sum(int((read(p / "schedstat") or "0").split()[0]) for p in processes(bundled)) / 1e9
+
+
+def mebibytes(bundled):
+    lines = (line for p in processes(bundled) for line in read(p / "smaps_rollup").split("\n"))
+    return sum(int(line.split()[1]) for line in lines if line.startswith("Pss_Anon:")) / 1024
+
+
+async def measure(bundled, ledger, fleet):
+    """`fleet` maps each agent to its Job. Returns the CPU seconds of one run."""
+
     async def cost(work):
-        cpu, began = cpu_seconds(server), time.monotonic()
+        cpu, began = cpu_seconds(bundled), time.monotonic()
         await work
-        return cpu_seconds(server) - cpu, time.monotonic() - began
+        return cpu_seconds(bundled) - cpu, time.monotonic() - began
 
-    def total(counter):
-        return sum(getattr(agent, counter) for agent in agents)
+    async def run_on(agents):
+        for agent in agents:
+            agent.finished.clear()
+            await ledger.operator.observe(object_of(fleet[agent]))
+            await agent.finished.wait()
+            await publish(ledger.operator)
 
-    def connections():
-        held = "SELECT count(*) FROM pg_stat_activity WHERE usename = %s"
-        return f"{ledger.value(held, ledger.agent_role) / NODES:.1f} connections a node"
-
-    async def lone_runs():
-        for _ in range(LONE_RUNS):
-            done = total("finished")
-            await ledger.operator.observe(object_of(job))
-            await eventually(lambda done=done: total("finished") > done)
-
-    async def burst():
-        done = total("finished")
-        await tick(ledger)
-        while total("finished") < done + JOBS or await ledger.operator.is_busy():  # noqa: ASYNC110
-            await asyncio.sleep(0.5)
-
-    job = await ledger.job("lone", namespace="team-0", app_service="app-0")
-    await eventually(lambda: all(agent.woken for agent in agents))
-    await asyncio.sleep(POLL_SECONDS)
-    cpu, took = await cost(asyncio.sleep(POLL_SECONDS))
+    agents = list(fleet)
+    # Each connection has then made the plans that it keeps, and the memory for them.
+    await asyncio.gather(*(run_on(agents[n::4]) for n in range(4)))
+    await run_on(agents[:10] * 5)
+    cpu, took = await cost(asyncio.sleep(REPORT_SECONDS))
     idle = cpu / took
-    print(f"  idle: {idle:.1%} of a core, {connections()}", flush=True)
-
-    before = [agent.woken for agent in agents]
-    cpu, took = await cost(lone_runs())
-    woken = sum(agent.woken > was for agent, was in zip(agents, before, strict=True))
-    each = (cpu - idle * took) / LONE_RUNS
-    print(f"  one Job fired {LONE_RUNS} times: {woken} of {NODES} agents woken,", end=" ")
-    print(f"{each * 1000:.1f} ms of CPU a run", flush=True)
-
-    ledger.sql("DELETE FROM rota.jobs WHERE name = 'lone'")
-    make_due(ledger)
-    cpu, took = await cost(burst())
-    each = (cpu - idle * took) / JOBS
+    cpu, took = await cost(run_on(agents[:10] * (RUNS // 10)))
+    each = (cpu - idle * took) / RUNS
+    held = ledger.value("SELECT count(*) FROM pg_stat_activity WHERE usename = 'rota_agent'")
     print(
-        f"  {JOBS} runs at once: {took:.0f} s, {each * 1000:.1f} ms of CPU a run, {connections()}"
+        f"  {len(agents):4} agents: {held} connections, {mebibytes(bundled):.0f} MiB private,"
+        f" {idle:.1%} of a core idle, {each * 1000:.1f} ms of CPU a run",
+        flush=True,
     )
-    print(f"  private memory: {memory_bytes(server) / NODES / 2**20:.1f} MiB a node")
+    return each
 
 
-async def run(server):
-    async with fleet(server, "agents") as ledger, asyncio.TaskGroup() as group:
-        agents = [Simulated(await ledger.agent(f"node-{n}")) for n in range(NODES)]
-        operator, alarm = await ledger.another_operator(), Alarm()
-        services = [
-            *(agent.serve(SURVEY_SECONDS * n / NODES) for n, agent in enumerate(agents)),
-            operator.listen(lambda _: alarm.ring()),
-            repeat("publishing", lambda: publish(operator), alarm),
-        ]
-        tasks = [group.create_task(service) for service in services]
-        await measure(server, ledger, agents)
-        for task in tasks:
-            task.cancel()
+async def grow(bundled, ledger, relay, group):
+    url, fleet, tasks, costs = make_conninfo(ledger.agent_url, password="a password"), {}, [], []
+    await ledger.admit(f"node-{n}" for n in range(max(FLEETS)))
+    for size in FLEETS:
+        numbers = range(len(fleet), size)
+        for n in numbers:
+            key = Key(f"team-{n % 50}", f"app-{n}")
+            await ledger.app_service(key)
+            await ledger.host(f"node-{n}", key)
+            job = await ledger.job(f"job-{n}", namespace=key.namespace, app_service=key.name)
+            fleet[Simulated(url, f"node-{n}")] = job
+        for n, agent in zip(numbers, list(fleet)[numbers.start :], strict=True):
+            tasks.append(
+                group.create_task(agent.serve(relay, 4 * SURVEY_SECONDS * n / max(FLEETS)))
+            )
+        await eventually(lambda: all(agent.contact_at for agent in fleet))
+        costs.append(await measure(bundled, ledger, fleet))
+    print(f"  A run among {FLEETS[-1]} costs {costs[-1] / costs[0]:.2f}x one among {FLEETS[0]}")
+    for task in tasks:
+        task.cancel()
+
+
+async def run(_server):
+    resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
+    values = yaml.safe_load((ROOT / "helm/rota/values.yaml").read_text())
+    bundled = Bundled(values["ledger"]["maxConnections"])
+    try:
+        bundled.mount(secret := made(0))
+        await bundled.start(SCRIPT)
+        async with Ledger(trusting(secret, bundled.uri)) as ledger:
+            await ledger.prepare()
+            await ledger.verify()
+            async with relaying(ledger) as relay, asyncio.TaskGroup() as group:
+                await grow(bundled, ledger, relay, group)
+    finally:
+        bundled.remove()

@@ -5,17 +5,34 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from rota.controller.credentials import NOTICE
+from rota.tls.certificates import renewed
+from rota.tls.client import Address, Trust
 from tests.postgres.ledger.harness import eventually
 from tests.postgres.server import USER, free_port, program
+from tests.released.source import ROOT
 
 HOST = "rota-ledger.rota-system.svc"
 PASSWORD = "a-password"
+PATH = "helm/rota/files/start-ledger.sh"
+SCRIPT = (ROOT / PATH).read_text()
+
+
+def made(days_ago, current=None):
+    """OpenSSL reads the real clock, so certificates are made in the past."""
+    return renewed(current or {}, HOST, datetime.now(UTC) - timedelta(days=days_ago), NOTICE)
+
+
+def trusting(secret, uri, trust=None):
+    return (trust or Trust()).connection_string(Address(uri, secret["ca.crt"].decode()))
 
 
 class Bundled:
-    def __init__(self):
+    def __init__(self, max_connections=20):
+        self._max_connections = max_connections
         self.port = free_port()
         self.uri = f"postgresql://rota:{PASSWORD}@{HOST}:{self.port}/rota?hostaddr=127.0.0.1"
         self.folder = Path(tempfile.mkdtemp(prefix="rota-pg-"))
@@ -42,7 +59,7 @@ class Bundled:
             "PGHOST": str(self.folder),
             "PGPORT": str(self.port),
             "PGUSER": "rota",
-            "MAX_CONNECTIONS": "20",
+            "MAX_CONNECTIONS": str(self._max_connections),
             "LISTEN_ADDRESSES": "127.0.0.1",
             "SECRETS": f"{self.folder}/secret",
         }

@@ -41,7 +41,8 @@ async def test_an_agent_leaves_the_attempts_of_other_nodes_alone(ledger):
     (claim,), other = await ledger.claim(), await ledger.agent("node-b")
     await other.release(claim.id, "AgentError", "")
     assert not await other.start(claim, "boot-2")
-    await other.finish(claim.id, 1, COMPLETED)
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="no host for this run"):
+        await other.finish(claim.id, 1, COMPLETED)
     assert await ledger.shown(run) == "Queued/Starting"
     assert await (await ledger.agent()).start(claim, "boot-1")
     assert await other.renew([claim.id]) == []

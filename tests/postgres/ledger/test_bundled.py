@@ -1,32 +1,21 @@
 """The bundled ledger speaks only TLS, which its clients verify."""
 
-from datetime import UTC, datetime, timedelta
+from contextlib import ExitStack
 
 import psycopg
 import pytest
+from psycopg.conninfo import make_conninfo
 
-from rota.controller.credentials import NOTICE, agent_secret
+from rota.controller.credentials import agent_secret
 from rota.ledger.agent import AgentLedger
 from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import Limits
-from rota.tls.certificates import renewed
 from rota.tls.client import Address, Trust
-from tests.postgres.ledger.bundled import HOST, Bundled
+from tests.postgres.ledger.bundled import HOST, PATH, SCRIPT, Bundled, made, trusting
 from tests.postgres.ledger.harness import CLUSTER, NODE, eventually
-from tests.released.source import ROOT, unpack
+from tests.released.source import unpack
 
-PATH = "helm/rota/files/start-ledger.sh"
-SCRIPT = (ROOT / PATH).read_text()
 ENCRYPTED = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
-
-
-def made(days_ago, current=None):
-    """OpenSSL reads the real clock, so certificates are made in the past."""
-    return renewed(current or {}, HOST, datetime.now(UTC) - timedelta(days=days_ago), NOTICE)
-
-
-def trusting(secret, uri, trust=None):
-    return (trust or Trust()).connection_string(Address(uri, secret["ca.crt"].decode()))
 
 
 def ask(uri, statement=ENCRYPTED):
@@ -106,3 +95,17 @@ async def test_a_volume_goes_between_the_release_and_this_script(bundled, tmp_pa
             assert ledger.execute("TABLE starts").rowcount == starts
             ledger.execute("INSERT INTO starts DEFAULT VALUES")
         bundled.stop()
+
+
+async def test_too_many_agents_leave_connections_for_the_operator(bundled):
+    bundled.mount(secret := made(0))
+    await bundled.start(SCRIPT)
+    uri = trusting(secret, bundled.uri)
+    async with OperatorLedger(lambda: uri) as operator:
+        await operator.prepare(CLUSTER, Limits(), "rota_agent", "theirs")
+    agents_uri = make_conninfo(uri, user="rota_agent", password="theirs")
+    with ExitStack() as agents:
+        with pytest.raises(psycopg.OperationalError, match="too many connections for role"):  # noqa: PT012
+            while True:
+                agents.enter_context(psycopg.connect(agents_uri))
+        assert ask(uri)

@@ -11,7 +11,7 @@ HANG_UP = """SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
 
 async def test_after_a_hang_up_one_call_fails_and_a_listener_is_told_to_look_again(ledger):
     heard = []
-    listening = asyncio.create_task(ledger.operator.listen(heard.append))
+    listening = asyncio.create_task(ledger.operator.listen_for_statuses(heard.append))
     await eventually(lambda: heard)
     await asyncio.gather(*(ledger.operator.verified() for _ in range(20)))
     ledger.sql(HANG_UP)

@@ -81,7 +81,9 @@ async def test_with_a_synchronous_replica_nothing_is_lost_though_the_cluster_saw
     ledger, heard = pair.ledger, []
     await pair.make_synchronous()
     agent = await ledger.agent()
-    listening = asyncio.create_task(agent.listen(heard.append))
+    listening = asyncio.create_task(
+        ledger.operator.listen_for_wake_ups(lambda *each: heard.append(each))
+    )
     await eventually(lambda: heard)
     job = await ledger.job(schedule="* * * * *")
     await ledger.tick(minutes=1)
@@ -90,7 +92,7 @@ async def test_with_a_synchronous_replica_nothing_is_lost_though_the_cluster_saw
     running = await ledger.start()
 
     await pair.fail_over(rejoins)
-    await eventually(lambda: heard.count("") == 2)
+    await eventually(lambda: heard.count((None, "survey")) == 2)
     heard.clear()
     await recover(ledger, job, [])
     await ledger.tick()
@@ -98,7 +100,7 @@ async def test_with_a_synchronous_replica_nothing_is_lost_though_the_cluster_saw
     assert [each.stop for each in await agent.renew([running.id])] == [None]
     await ledger.finish(running)
     await ledger.tick(minutes=1)
-    await eventually(lambda: "claim" in heard)
+    await eventually(lambda: (agent.node, "claim") in heard)
     await ledger.run()
     await reconnected(lambda: ledger.story(job))
     assert await ledger.story(job) == ["Succeeded/Completed"] * 3

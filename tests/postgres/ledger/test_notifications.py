@@ -3,20 +3,24 @@ import time
 
 import pytest
 
+from rota.attempts.wake_ups import Listener
 from rota.resources.base import Key
-from tests.postgres.ledger.harness import EXIT_1, NAMESPACE, eventually
+from tests.postgres.ledger.harness import EXIT_1, NAMESPACE, NODE, eventually
+from tests.postgres.ledger.relay import relaying
+from tests.postgres.server import free_port
 
 NEW_SECOND = "ALTER SEQUENCE rota_operator.publisher_wakes RESTART"
 
 
 @pytest.fixture
-async def listen():
+async def hear():
+    """Starts a listener that takes a callback. Returns what it hears after its first greeting."""
     tasks = []
 
-    async def start(listener):
+    async def start(listen, greeting):
         heard = []
-        tasks.append(asyncio.create_task(listener.listen(heard.append)))
-        await eventually(lambda: heard)
+        tasks.append(asyncio.create_task(listen(heard.append)))
+        await eventually(lambda: greeting in heard)
         heard.clear()
         return heard
 
@@ -26,44 +30,68 @@ async def listen():
     await asyncio.wait(tasks)
 
 
-async def test_a_tick_wakes_only_the_agents_that_can_run_it_and_each_once(ledger, listen):
+@pytest.fixture
+async def agent(ledger, hear):
+    async with relaying(ledger) as url:
+        yield lambda node=NODE: hear(lambda heard: Listener(url, node, heard).run(), "survey")
+
+
+async def test_a_tick_wakes_only_the_agents_that_can_run_it_and_each_once(ledger, agent):
     other = Key(NAMESPACE, "other")
     await ledger.app_service(other)
     host = await ledger.host("node-b", other)
     for name in "ab":
         await ledger.job(name, schedule="* * * * *")
-    near, far = await listen(await ledger.agent()), await listen(await ledger.agent("node-b"))
+    near, far = await agent(), await agent("node-b")
     await ledger.tick(minutes=1)
     await ledger.operator.remove_host(host.uid)  # notifications arrive in order
     await eventually(lambda: near and far)
     assert (near, far) == (["claim"], ["survey"])
 
 
-async def test_an_agent_hears_of_a_run_of_its_retry_and_of_its_cancel(ledger, listen):
+async def test_an_agent_hears_of_a_run_of_its_retry_and_of_its_cancel(ledger, agent):
     job = await ledger.job(max_retries=1)
-    heard = await listen(await ledger.agent())
+    heard = await agent()
     run = await ledger.ask(job)
+    await eventually(lambda: heard == ["claim"])
     await ledger.run(EXIT_1)
     await ledger.watch(seconds=59)
     await ledger.watch(seconds=1)
+    await eventually(lambda: heard == ["claim", "claim"])
     await ledger.start()
     await ledger.cancel(run)
     await eventually(lambda: "survey" in heard)
     assert heard == ["claim", "claim", "survey"]
 
 
-async def test_the_publisher_hears_of_an_end(ledger, listen):
+async def test_agents_look_again_when_the_relay_has_lost_the_ledger_for_a_while(ledger, agent):
+    near, far = await agent(), await agent("node-b")
+    ledger.sql("""SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                  WHERE datname = current_database() AND query LIKE 'LISTEN%'""")
+    await eventually(lambda: near == far == ["survey"])
+
+
+async def test_an_agent_polls_while_there_is_no_operator_and_goes_back_to_the_next(ledger, hear):
+    port = free_port()
+    async with relaying(ledger, port) as url:
+        heard = await hear(lambda heard: Listener(url, NODE, heard).run(), "survey")
+    await eventually(lambda: "claim" in heard)
+    async with relaying(ledger, port):
+        await eventually(lambda: "survey" in heard)
+
+
+async def test_the_publisher_hears_of_an_end(ledger, hear):
     await ledger.ask(await ledger.job())
     ledger.sql(NEW_SECOND)
-    heard = await listen(ledger.operator)
+    heard = await hear(ledger.operator.listen_for_statuses, "")
     await ledger.run()
     await eventually(lambda: heard)
     assert len(await ledger.publish()) == 1
 
 
-async def test_a_flood_of_changes_makes_twenty_notifications_a_second(ledger, listen):
+async def test_a_flood_of_changes_makes_twenty_notifications_a_second(ledger, hear):
     ledger.sql(NEW_SECOND)
-    heard = await listen(ledger.operator)
+    heard = await hear(ledger.operator.listen_for_statuses, "")
     began = int(time.time())
     for _ in range(200):
         ledger.sql("SELECT rota_operator.wake_publishers()")

@@ -11,6 +11,7 @@ from rota.controller.services import recovery
 from rota.resources.job import JobStatus
 from tests.postgres.ledger.harness import (
     APP,
+    COMPLETED,
     EXIT_1,
     NOON,
     STOPPED,
@@ -191,6 +192,33 @@ async def test_a_result_counts_even_if_its_start_was_lost_and_never_shown(ledger
     await ledger.finish(claim)
     assert await ledger.shown(run) == "Succeeded/Completed"
     assert not await (await ledger.agent()).start(again, "boot-1")
+
+
+async def test_such_a_result_waits_until_a_restored_ledger_has_learnt_of_its_host(ledger):
+    run = await ledger.ask(job := await ledger.job())
+    backup = back_up(ledger) | {"hosts": "[]", "images": "[]"}
+    claim = await ledger.start()
+    restore(ledger, backup)
+    await recover(ledger, job, [run])
+    with pytest.raises(ObjectNotInPrerequisiteState):  # which the agent tries again
+        await ledger.finish(claim)
+    await ledger.host()
+    await ledger.finish(claim)
+    assert await ledger.shown(run) == "Succeeded/Completed"
+
+
+@pytest.mark.parametrize(("outcome", "shown"), [(COMPLETED, "Succeeded"), (EXIT_1, "Failed")])
+async def test_a_run_outlives_a_wipe_though_its_job_cannot_run_now(ledger, wiped, outcome, shown):
+    await ledger.ask(job := await ledger.job(max_retries=1))
+    claim = await ledger.start()
+    ledger.advance(seconds=0.3)
+    (running,) = await ledger.publish()
+    restore(ledger, wiped)
+    await ledger.declare(edited(job), runnable=False)
+    await ledger.operator.observe(running)
+    await ledger.verify()
+    await ledger.finish(claim, outcome)
+    assert await ledger.story(job) == [f"{shown}/{outcome.reason}"]
 
 
 async def test_a_restart_that_loses_nothing_cancels_nothing(ledger):

@@ -1,30 +1,38 @@
 import pytest
 
-from rota.controller.services.pace import Pace
+from rota.controller.services.pace import PacedListing
 
 
-def turns(pace, objects, count):
-    marks = ""
+async def passes(count, objects, meanwhile=lambda paced: None):
+    """An x for each pass that listed. `meanwhile` happens during the second listing."""
+    marks, listings = [], []
+
+    async def compare():
+        marks[-1] = "x"
+        listings.append(len(marks))
+        if len(listings) == 2:
+            meanwhile(paced)
+        return objects
+
+    paced = PacedListing("Jobs", compare)
     for _ in range(count):
-        with pace.turn(objects) as is_due:
-            marks += "x" if is_due else "."
-    return marks
+        marks.append(".")
+        await paced.step()
+    return "".join(marks)
 
 
 @pytest.mark.parametrize(("objects", "listed"), [(0, "xxxxx"), (1000, "xxxxx"), (4000, "x...x")])
-def test_the_larger_a_kind_the_rarer_its_listing(objects, listed):
-    assert turns(Pace(), objects, 5) == listed
+async def test_the_larger_a_kind_the_rarer_its_listing(objects, listed):
+    assert await passes(5, objects) == listed
 
 
-def test_a_gap_brings_a_listing_even_if_it_comes_during_one():
-    pace = Pace()
-    with pace.turn(9000):
-        pace.note_gap()
-    assert turns(pace, 9000, 2) == "x."
+async def test_a_gap_brings_a_listing_even_if_it_comes_during_one():
+    assert await passes(8, 3000, PacedListing.note_gap) == "x..xx..x"
 
 
-def test_a_listing_that_fails_is_tried_again():
-    pace = Pace()
-    with pytest.raises(TimeoutError), pace.turn(9000):
+async def test_a_listing_that_fails_is_tried_in_the_next_pass(caplog):
+    def fail(_):
         raise TimeoutError
-    assert turns(pace, 9000, 2) == "x."
+
+    assert await passes(8, 3000, fail) == "x..xx..x"
+    assert "comparing Jobs must wait" in caplog.text

@@ -96,7 +96,7 @@ class Attempt:
         shipper = Shipper(output, partial(self._ledger.append_log, note.id, note.number), echo)
         # A task of its own, so that a ledger that is down does not keep a lost pod's run going.
         watching = asyncio.create_task(persist("watching a unit", lambda: self._watch(note)))
-        await self._services.launcher.lull()  # the rest of its own burst starts first
+        await self._services.launcher.lull(note.namespace)  # the rest of its burst starts first
         began = time.time()
         while not (await asyncio.wait([watching], timeout=SHIP_SECONDS))[0]:
             if self.folder.has_run():  # an attempt that has a log cannot be refunded
@@ -104,7 +104,7 @@ class Attempt:
         self._services.launcher.forget(self.folder)
         ending, ended_at = watching.result(), self._ended_at()
         if ended_at > began:  # else its result has waited already
-            await self._services.launcher.lull()
+            await self._services.launcher.lull(note.namespace)
         if await persist("trying the node", lambda: self._is_free(note)):
             await self._refund(note, ending)
         else:

@@ -46,9 +46,9 @@ class Launcher:
             if Unit(folder).is_loaded() and (note := folder.note())
         }
 
-    async def lull(self) -> None:
-        """Waits while other attempts are starting, so that less urgent work does not slow them."""
-        await self._turns.until_idle(MOST_DELAY_SECONDS)
+    async def lull(self, namespace: str) -> None:
+        """Waits while the namespace has attempts starting, which less urgent work would slow."""
+        await self._turns.until_idle(namespace, MOST_DELAY_SECONDS)
 
     async def launch(self, claim: Claim, folder: Folder, holding: ExitStack) -> Note | None:
         """Starts the claim's unit. Returns None if the ledger withdrew the claim.
@@ -60,7 +60,7 @@ class Launcher:
         self._starting[folder] = claim
         found = await self._read_data(claim)
         images = [await self.images.get(image_id) for image_id in claim.image_ids]
-        async with self._turns.take():
+        async with self._turns.take(claim.namespace):
             host = await self.hosts.get(claim.namespace, claim.host, claim.pod.container_id)
             holding.enter_context(host.held())
             note = prepare.note_for(claim, host, self.machine)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from rota.controller.appservice.apply import Applier
-from rota.controller.appservice.changes import Part, Subject
+from rota.controller.appservice.changes import Declare, Part, Subject
 from rota.controller.appservice.observation import Listing, Memory, Observation
 from rota.controller.appservice.observe import Observer
 from rota.controller.appservice.plan import Plan, plan
@@ -16,8 +16,11 @@ from rota.controller.status import interrupted, write_status
 from rota.controller.workqueue import OutOfDateError
 from rota.kube import apis
 from rota.kube.client import Kube, RefusedError
+from rota.ledger.records import Declaration
 from rota.loops import UnavailableError
 from rota.resources.base import Key
+from rota.resources.conditions import Verdict
+from rota.resources.reasons import Reason
 
 # Status explains a refusal of one of these, and trying again at once would not change it.
 EXPLAINED = (Part.DEPLOYMENT, Part.ACCESS, Part.PULL)
@@ -39,6 +42,8 @@ class AppServiceReconciler:
         self._dirty = dirty
         self._jobs = jobs
         self._memories: dict[Key, Memory] = {}
+        self.in_doubt: set[Key] = set()
+        """Those whose hosts in the ledger no pass of this replica's has confirmed."""
 
     async def declare_jobs(self, key: Key, listing: Listing | None = None) -> None:
         """The least that must precede a tick: the ledger's Jobs come to match the cluster's."""
@@ -46,7 +51,17 @@ class AppServiceReconciler:
         # A restored ledger may have other hosts than this replica last left there.
         if seen.rows.hosted != self._memories.get(key, Memory()).hosted:
             self._dirty.objects(key)
+            self.in_doubt.add(key)
         await self._converge(seen)
+
+    async def withhold(self, key: Key) -> None:
+        """Keeps its runs from starting, with what may be old settings, until a pass succeeds."""
+        why = "the ledger has restarted, and this app service has yet to be checked again"
+        declaration = Declaration(verdict=Verdict("Reconciling", Reason.PROGRESSING, why))
+        seen = await self._observer.observe(key, Memory(), with_cluster=False)
+        if key in self.in_doubt and seen.rows.declared and not seen.rows.verified:
+            await self._applier.apply({Subject(Part.DECLARATION): Declare(declaration)}, seen)
+            self._dirty.objects(key)
 
     async def declare_edits(self) -> bool:
         outdated = self._jobs.outdated_in_ledger()
@@ -115,6 +130,8 @@ class AppServiceReconciler:
         return seen, wanted
 
     def _remember(self, seen: Observation, final: Plan) -> None:
+        if seen.cluster and Subject(Part.DECLARATION) not in seen.failures:
+            self.in_doubt.discard(seen.key)
         if seen.rows.declared:
             memory = seen.memory._replace(pulling=final.pulling)
             if any(subject.part in OF_HOSTING for subject in seen.failures):

@@ -59,7 +59,8 @@ class NodeKeeper:
         login, tried = self._ledger_login(), await self._ledger.tried_nodes()
         if (login, tried) != self._compared or time.monotonic() >= self._compare_at:
             self._compared, self._compare_at = None, time.monotonic() + COMPARE_SECONDS
-            nodes = [each async for each in self._kube.each_cached(apis.NODES, metadata_only=True)]
+            # Not from the cache, as a node that the list lacks loses its key.
+            nodes = await self._kube.all(apis.NODES, metadata_only=True)
             self._uids = {node["metadata"]["uid"] for node in nodes}
             await self._give_identities(nodes, login)
             await self._label(nodes, tried)

@@ -13,10 +13,11 @@ from rota.attempts.leases import SURVEY_SECONDS, AttemptId, LeaseHolder
 from rota.controller.pods import live
 from rota.controller.pods.attempt import PodAttempt, Services
 from rota.controller.pods.live import Sightings
-from rota.kube.client import Kube, RefusedError
+from rota.controller.workqueue import WorkQueue
+from rota.kube.client import Kube
 from rota.ledger.operator import OperatorLedger
-from rota.ledger.records import BoundPod, OpenAttempt, PodAttemptRow, StopReason
-from rota.loops import UnavailableError, repeat, report
+from rota.ledger.records import BoundPod, OpenAttempt, PodAttemptRow, StopReason, WakeUp
+from rota.loops import repeat
 from rota.resources.base import Key
 from rota.resources.reasons import Reason
 
@@ -25,6 +26,8 @@ class PodRunner(LeaseHolder[PodAttempt]):
     def __init__(self, services: Services) -> None:
         super().__init__(services.leases)
         self._services = services
+        self._strays = WorkQueue("removing the Pod with UID", workers=16)
+        """By namespace and UID, so that one namespace's policy or webhook holds up no other."""
         self.is_closing = False
         """Makes it stop every attempt, and claim no more."""
 
@@ -37,9 +40,10 @@ class PodRunner(LeaseHolder[PodAttempt]):
         async with ledger.as_pod_runner() as leases, asyncio.TaskGroup() as group:
             runner = cls(Services(ledger, leases, kube, streams, sightings, pad))
             loops = [
-                group.create_task(leases.listen(runner.heard)),
+                group.create_task(ledger.listen_for_wake_ups(runner._overheard)),
                 group.create_task(repeat("claiming", runner.step, runner.alarm)),
                 group.create_task(repeat("sweeping Pods", runner._sweep)),
+                group.create_task(runner._strays.run(runner._sweep_one)),
             ]
             try:
                 yield runner
@@ -48,6 +52,10 @@ class PodRunner(LeaseHolder[PodAttempt]):
                 for task in tasks:
                     task.cancel()
                 await asyncio.wait(tasks)
+
+    def _overheard(self, node: str | None, why: WakeUp) -> None:
+        if node in (None, self._ledger.node):
+            self.heard(why)
 
     async def _claim(self, most: int) -> int:
         claims = [] if self.is_closing else await self._services.ledger.claim_pods(most)
@@ -79,18 +87,16 @@ class PodRunner(LeaseHolder[PodAttempt]):
     async def _sweep(self) -> float:
         sightings = self._services.sightings
         if self.contact_at:  # by now each open attempt's Pod is followed, whatever it says it is
-            for uid, (key, said) in list(sightings.held.items()):
-                try:
-                    await self._sweep_one(uid, key, said)
-                except (RefusedError, UnavailableError) as error:
-                    # One namespace's policy or webhook must hold up no other.
-                    report(f"removing Pod {key}", error)
+            for uid, (key, _) in sightings.held.items():
+                if uid not in sightings.followed:
+                    self._strays.add(Key(key.namespace, uid))
         return SURVEY_SECONDS
 
-    async def _sweep_one(self, uid: str, key: Key, said: BoundPod | None) -> None:
-        services = self._services
-        if uid in services.sightings.followed:
+    async def _sweep_one(self, stray: Key) -> None:
+        services, uid = self._services, stray.name
+        if uid in services.sightings.followed or uid not in services.sightings.held:
             return
+        key, said = services.sightings.held[uid]
         row = await services.ledger.pod_attempt(said.id, said.number) if said else None
         if row and row.pod is None:  # it may be about to be committed
             return

@@ -42,7 +42,7 @@ class QueueReconciler(Cache[SeenQueue]):
         self._kept: dict[Key, _Kept] = {}
 
     async def compare(self) -> float:
-        await self.reload(exact=True)
+        await self.reload(exact=False)
         return 60
 
     def _read(self, body: Json, old: SeenQueue | None) -> SeenQueue:

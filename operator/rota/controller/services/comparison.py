@@ -9,8 +9,10 @@ import logging
 import math
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 from pydantic import ValidationError
 
@@ -23,11 +25,12 @@ from rota.controller.invocations import InvocationReconciler, held_until
 from rota.controller.job_cache import JobCache
 from rota.controller.pods import progress
 from rota.controller.pods.live import bound_pod
-from rota.controller.services.pace import Pace
+from rota.controller.services.pace import PacedListing
 from rota.kube import apis
 from rota.kube.client import Kube
 from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import BoundPod, Sighting
+from rota.loops import few_at_once
 from rota.resources.base import Key, key_of
 from rota.resources.invocation import Invocation, is_final
 
@@ -36,7 +39,8 @@ log = logging.getLogger(__name__)
 PERIOD_SECONDS = 60
 # App services whose objects have not changed take turns, so that thousands cost little when idle.
 UNCHANGED_PER_PASS = 50
-DECLARED_AT_ONCE = 4
+# How long a recovery waits for the passes of app services. One whose writes hang holds up no other.
+HOSTS_SECONDS = 10
 # An AppService, a Deployment, a pod and a Role.
 OBJECTS_PER_APP_SERVICE = 4
 
@@ -57,77 +61,96 @@ class Comparison:
         self._jobs = jobs
         self._app_services = app_services
         self._invocations = invocations
-        self._invocation_count = 0
         self._versions: dict[Key, set[str]] = {}
         self._turn = 0
-        self._paces = {plural: Pace() for plural in ("jobs", "invocations", "appservices")}
+        self._listings = {
+            "jobs": PacedListing("Jobs", self._compare_jobs),
+            "appservices": PacedListing("app services", self._compare_app_services),
+            "invocations": PacedListing("Invocations", self._compare_invocations),
+        }
 
     def note_gap(self, plural: str) -> None:
         """A watch has started afresh, so it may have missed deletions."""
-        self._paces.get(plural, self._paces["appservices"]).note_gap()
+        self._listings.get(plural, self._listings["appservices"]).note_gap()
 
     async def compare(self) -> float:
         if not await self._ledger.verified():
             return 1  # a recovery is under way, and this would only slow it
         await namespaces.adopt(self._ledger, self._kube)
-        with self._paces["jobs"].turn(len(self._jobs.items)) as with_jobs:
-            if with_jobs:
-                await self._jobs.reload(exact=False)
-            await self._mark_app_services(every=with_jobs)
-        with self._paces["invocations"].turn(self._invocation_count) as is_due:
-            for key in await self._differing_invocations(exact=False) if is_due else ():
-                self._dirty.invocations.add(key)
+        self._turn += 1
+        app_services = await self._known()
+        turns = math.ceil(len(app_services) / UNCHANGED_PER_PASS) or 1
+        for listing in self._listings.values():
+            await listing.step()
+        for key in app_services[self._turn % turns :: turns]:
+            self._dirty.objects(key)
         # At half past each minute, which is as far from any tick as can be.
         return PERIOD_SECONDS - (time.time() + PERIOD_SECONDS / 2) % PERIOD_SECONDS
 
-    async def _mark_app_services(self, every: bool) -> None:
-        before = self._versions
-        with self._paces["appservices"].turn(len(before) * OBJECTS_PER_APP_SERVICE) as is_due:
-            versions = await self._object_versions() if is_due else before
-        app_services = await self._known(versions)
-        self._versions = versions
-        self._turn += 1
-        turns = math.ceil(len(app_services) / UNCHANGED_PER_PASS)
-        for index, key in enumerate(app_services):
-            if before.get(key) != versions.get(key) or (index + self._turn) % turns == 0:
+    async def _compare_jobs(self) -> int:
+        await self._jobs.reload(exact=False)
+        for key in await self._known():
+            self._dirty.runs(key)
+        return len(self._jobs.items)
+
+    async def _compare_app_services(self) -> int:
+        before, self._versions = self._versions, await self._object_versions()
+        for key in sorted(before.keys() | self._versions.keys()):
+            if before.get(key) != self._versions.get(key):
                 self._dirty.objects(key)
-            elif every:
-                self._dirty.runs(key)
+        return len(self._versions) * OBJECTS_PER_APP_SERVICE
+
+    async def _compare_invocations(self) -> int:
+        differing, count = await self._differing_invocations(exact=False)
+        for key in differing:
+            self._dirty.invocations.add(key)
+        return count
 
     async def list_jobs(self, exact: bool = True) -> None:
         await self._jobs.reload(exact)
 
     async def declare_jobs(self) -> None:
         """Brings the ledger's Jobs up to date, so that none fires by a spec that has changed."""
-        app_services, listing = await self._known(), Listing()
-        for start in range(0, len(app_services), DECLARED_AT_ONCE):
-            some = app_services[start : start + DECLARED_AT_ONCE]
-            await asyncio.gather(*(self._app_services.declare_jobs(key, listing) for key in some))
+        declare = partial(self._app_services.declare_jobs, listing=Listing())
+        await few_at_once(declare, await self._known())
 
     async def sightings(self) -> AsyncIterator[Sighting]:
-        for key in await self._differing_invocations(exact=True):
-            if body := await self._kube.get(apis.INVOCATIONS, key):
-                try:
-                    invocation = Invocation.model_validate(body)
-                    if not held_until(invocation, datetime.now(UTC)):
-                        yield await self._invocations.sighting(invocation)
-                except ValidationError:
-                    log.exception("cannot read Invocation %s", key)
+        differing, _ = await self._differing_invocations(exact=True)
+        # One that waits for its Job has never run, so it tells the ledger nothing.
+        waiting = self._dirty.waiting_for_jobs()
+        telling = (key for key in differing if key not in waiting)
+        for sighting in filter(None, await few_at_once(self._sighting, telling)):
+            yield sighting
+
+    async def _sighting(self, key: Key) -> Sighting | None:
+        if body := await self._kube.get(apis.INVOCATIONS, key):
+            try:
+                invocation = Invocation.model_validate(body)
+                if not held_until(invocation, datetime.now(UTC)):
+                    return await self._invocations.sighting(invocation)
+            except ValidationError:
+                log.exception("cannot read Invocation %s", key)
+        return None
 
     async def declare_hosts(self) -> None:
-        """Waits for a pass of each app service whose hosts may differ from the cluster's."""
+        """Has a pass of each app service whose hosts may differ from the cluster's."""
+        keys = {*self._dirty.with_objects_marked(), *self._app_services.in_doubt}
         for key in self._dirty.with_objects_marked():
             self._dirty.objects(key)  # so that it does not wait out the pause after a failure
-        await asyncio.gather(*map(self._dirty.app_services.flush, await self._known()))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(HOSTS_SECONDS):
+                await asyncio.gather(*map(self._dirty.app_services.flush, keys))
+        await few_at_once(self._app_services.withhold, self._app_services.in_doubt)
 
     async def pods(self) -> AsyncIterator[tuple[BoundPod, bool]]:
         async for body in self._kube.each(apis.PODS, labels=template.RUN_PODS):
             if not progress.is_gated(body) and (pod := bound_pod(body)):
                 yield pod, progress.is_over(body) and not progress.began_at(body, pod)
 
-    async def _known(self, in_cluster: Iterable[Key] = ()) -> list[Key]:
-        """These app services, and all that a Job or the ledger names."""
-        return sorted({*in_cluster, *self._jobs.app_services(), *await self._ledger.app_services()})
+    async def _known(self) -> list[Key]:
+        """The app services that have objects, or that a Job or the ledger names."""
+        in_ledger = await self._ledger.app_services()
+        return sorted({*self._versions, *self._jobs.app_services(), *in_ledger})
 
     async def _object_versions(self) -> dict[Key, set[str]]:
         """Each app service that has objects, with their versions."""
@@ -140,10 +163,10 @@ class Comparison:
                 versions[template.app_service_of(body)].add(body["metadata"]["resourceVersion"])
         return dict(versions)
 
-    async def _differing_invocations(self, exact: bool) -> list[Key]:
+    async def _differing_invocations(self, exact: bool) -> tuple[list[Key], int]:
         """Deals with objects that have gone, and returns those to look at, oldest first.
 
-        In a recovery those include all that the ledger has as unfinished.
+        In a recovery those include all that the ledger has as unfinished. The number is of all.
         """
         # The ledger is read first, so an object that it knows and the listing lacks has gone.
         linked = {each.uid: each for each in await self._ledger.objects()}
@@ -164,10 +187,9 @@ class Comparison:
             ):
                 differing.append((metadata["creationTimestamp"], key_of(body)))
         self._invocations.keep_only(listed)
-        self._invocation_count = len(listed)
         for gone in linked.values():
             key = Key(gone.namespace, gone.name)
             found = None if exact else await self._kube.get(apis.INVOCATIONS, key)
             if found is None or found["metadata"]["uid"] != gone.uid:
                 await self._ledger.remove_object(key, gone.uid, seen=False)
-        return [key for _, key in sorted(differing)]
+        return [key for _, key in sorted(differing)], len(listed)

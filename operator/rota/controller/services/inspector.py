@@ -4,12 +4,12 @@ import asyncio
 import logging
 import time
 from datetime import UTC, datetime
-from http import HTTPStatus
 
 from rota.controller import installation
 from rota.controller.installation import Patience, Problem
+from rota.controller.status import warn
 from rota.kube import apis
-from rota.kube.client import Kube, RefusedError
+from rota.kube.client import Kube
 from rota.loops import persist
 from rota.resources.base import API_GROUP, VERSION, Key
 
@@ -45,27 +45,16 @@ class Inspector:
         return INSPECT_SECONDS
 
     async def _announce(self, problem: Problem) -> None:
-        """The Event has a fixed name, so there is one, which comes back when it has expired."""
         operator = Key(self._namespace, "rota-operator")
-        if (deployment := await self._kube.get(apis.DEPLOYMENTS, operator)) is None:
-            return
-        uid, now = deployment["metadata"]["uid"], f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
-        about = {"apiVersion": "apps/v1", "kind": "Deployment", "uid": uid, **operator._asdict()}
-        event = {
-            "metadata": {"namespace": self._namespace, "name": f"{problem.reason.lower()}.{uid}"},
-            "involvedObject": about,
-            "type": "Warning",
-            "reason": problem.reason,
-            "message": problem.message,
-            "source": {"component": "rota-operator"},
-            "firstTimestamp": now,
-            "lastTimestamp": now,
-        }
-        try:
-            await self._kube.create(apis.EVENTS, event)
-        except RefusedError as error:
-            if error.code != HTTPStatus.CONFLICT:
-                raise
+        if deployment := await self._kube.get(apis.DEPLOYMENTS, operator):
+            uid = deployment["metadata"]["uid"]
+            about = {
+                "apiVersion": "apps/v1",
+                "kind": "Deployment",
+                "uid": uid,
+                **operator._asdict(),
+            }
+            await warn(self._kube, about, problem.reason, problem.message, datetime.now(UTC))
 
 
 async def await_api(kube: Kube) -> Problem | None:

@@ -1,33 +1,38 @@
 """Says in which comparisons a kind is listed, so that an idle operator's cost has a bound."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
+
+from rota.loops import report
 
 OBJECTS_PER_PASS = 1000
 
 
-class Pace:
+class PacedListing:
     """A small kind is listed in every pass, and one of 10,000 objects in every tenth.
 
     A listing is mostly there to find what was deleted during a gap in the watch. So after a gap,
     the next pass lists the kind whatever its size.
     """
 
-    def __init__(self) -> None:
-        self._allowance = math.inf
+    def __init__(self, kind: str, compare: Callable[[], Awaitable[int]]) -> None:
+        """`compare` lists the kind, and says how many objects there were."""
+        self._kind = kind
+        self._compare = compare
+        self._passes = 0
+        self._objects = 0
+        self._had_gap = False
 
     def note_gap(self) -> None:
-        self._allowance = math.inf
+        self._had_gap = True
 
-    @contextmanager
-    def turn(self, objects: int) -> Iterator[bool]:
-        """Gives whether to list now. A listing that fails stays due."""
-        self._allowance += OBJECTS_PER_PASS
-        if is_due := self._allowance >= objects:
-            self._allowance = 0
-        try:
-            yield is_due
-        except BaseException:
-            self.note_gap()
-            raise
+    async def step(self) -> None:
+        """One that fails waits for the next pass, to spare a server that is struggling."""
+        self._passes += 1
+        if self._had_gap or self._passes >= math.ceil(self._objects / OBJECTS_PER_PASS):
+            self._passes, self._had_gap = 0, False
+            try:
+                self._objects = await self._compare()
+            except Exception as error:
+                self.note_gap()
+                report(f"comparing {self._kind}", error)

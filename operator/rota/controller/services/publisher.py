@@ -1,6 +1,7 @@
 """Gives each fire its Invocation object, and writes the status that no agent will."""
 
 import asyncio
+import logging
 from http import HTTPStatus
 
 from rota.controller.workqueue import WorkQueue
@@ -12,6 +13,8 @@ from rota.loops import Alarm, repeat, report
 from rota.publish import publish
 from rota.resources.base import API_VERSION, Json, Key
 from rota.resources.invocation import JOB_LABEL, RECORD_ANNOTATION, RUN_KEY_ANNOTATION
+
+log = logging.getLogger(__name__)
 
 # How many statuses of one namespace are written at once.
 BATCH = 4
@@ -47,7 +50,7 @@ class Publisher:
         """Each namespace goes at its own pace, so its backlog or its webhooks delay no other."""
         alarm = Alarm()
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._ledger.listen(lambda _: alarm.ring()))
+            group.create_task(self._ledger.listen_for_statuses(lambda _: alarm.ring()))
             group.create_task(repeat("the publisher", self._look, alarm))
             await self._namespaces.run(self._publish_some)
 
@@ -58,11 +61,20 @@ class Publisher:
 
     async def _publish_some(self, key: Key) -> float | None:
         states = await self._ledger.take_unpublished(key.namespace, BATCH)
-        outcomes = await asyncio.gather(*map(self._publish, states), return_exceptions=True)
-        for state, outcome in zip(states, outcomes, strict=True):
-            if isinstance(outcome, Exception):
-                report(f"publishing {state.key}", outcome)
-        return 0 if len(states) == BATCH and not all(outcomes) else None
+        published = await asyncio.gather(*map(self._try_to_publish, states))
+        return 0 if len(states) == BATCH and any(published) else None
+
+    async def _try_to_publish(self, state: InvocationState) -> bool:
+        """If it fails, the ledger offers the state again later."""
+        try:
+            await self._publish(state)
+        except RefusedError as error:
+            log.warning("publishing %s is refused: %s", state.key, error)
+        except Exception as error:
+            report(f"publishing {state.key}", error)
+        else:
+            return True
+        return False
 
     async def _publish(self, state: InvocationState) -> None:
         if uid := state.uid or await self._create(state):

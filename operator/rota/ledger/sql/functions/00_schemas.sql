@@ -30,7 +30,7 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT make_interval(secs => (spec ->> field)::integer)
 $$;
 
--- Each node has its own channel, so that a fire wakes only the agents that could run it.
+-- Operators listen, and pass it on to that node's agent.
 CREATE FUNCTION rota_operator.wake(node text, why text) RETURNS void LANGUAGE sql AS $$
-    SELECT pg_notify('rota_node_' || left(encode(sha256(node::bytea), 'hex'), 32), why)
+    SELECT pg_notify('rota_wake', why || ' ' || node)
 $$;

@@ -81,13 +81,17 @@ $$;
 -- Gives the agents' role its rights, and first makes it if it is missing.
 CREATE FUNCTION rota_operator.admit_agents(p_role text, p_verifier text) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+    v_all integer := current_setting('max_connections');
+    -- However many nodes there are, the operator must still get in.
+    v_login text := format('CONNECTION LIMIT %s PASSWORD %L', v_all - least(v_all / 2, 60), p_verifier);
 BEGIN
     PERFORM pg_advisory_xact_lock(hashtext('rota.migrations'));
     IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = p_role) THEN
-        EXECUTE format('CREATE ROLE %I LOGIN PASSWORD %L', p_role, p_verifier);
+        EXECUTE format('CREATE ROLE %I LOGIN %s', p_role, v_login);
     ELSE
         BEGIN
-            EXECUTE format('ALTER ROLE %I PASSWORD %L', p_role, p_verifier);
+            EXECUTE format('ALTER ROLE %I %s', p_role, v_login);
         EXCEPTION WHEN insufficient_privilege THEN
             NULL;  -- An administrator made the role, and looks after its password.
         END;

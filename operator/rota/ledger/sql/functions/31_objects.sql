@@ -48,7 +48,9 @@ BEGIN
         IF EXISTS (SELECT FROM rota.invocations WHERE id = p.record AND (namespace, name) = (p.namespace, p.name)) THEN
             p.record := NULL;
         END IF;
-        IF v_job.spec IS NULL AND NOT p.cancel AND p.status ->> 'finishedAt' IS NULL THEN
+        -- One that is running needs a record for its result, even if its Job can start no more.
+        IF v_job.spec IS NULL AND NOT p.cancel AND p.status ->> 'finishedAt' IS NULL
+            AND (p.status ->> 'phase' = 'Running' AND NOT v_job.missing) IS NOT TRUE THEN
             RETURN NULL;
         END IF;
         v_id := rota_operator.record_new(p, v_job);

@@ -21,7 +21,7 @@ BEGIN
     IF p_inv.cancel IS NOT NULL OR p_reason = 'Cancelled' THEN
         PERFORM rota_operator.conclude(
             p_inv.id, 'Cancelled', coalesce(p_inv.cancel, p_reason), p_inv.message, p_ended_at);
-    ELSIF p_reason = 'TimedOut' OR p_inv.attempt > (p_inv.spec ->> 'maxRetries')::integer THEN
+    ELSIF p_reason = 'TimedOut' OR p_inv.attempt > coalesce((p_inv.spec ->> 'maxRetries')::integer, 0) THEN
         PERFORM rota_operator.conclude(p_inv.id, 'Failed', p_reason, p_message, p_ended_at);
     ELSE
         UPDATE rota.invocations

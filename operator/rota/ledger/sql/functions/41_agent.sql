@@ -189,11 +189,13 @@ BEGIN
     PERFORM rota_operator.require_verified();
     v_inv := rota_operator.lock_invocation(p_id);
     -- An exit code proves that it ran, so the ledger has lost its start, and must not run it again.
-    -- Only a node that could have claimed it is believed.
-    IF p_exit_code IS NOT NULL AND v_inv.phase = 'Queued' AND v_inv.holds_slot AND v_inv.attempt < p_number
-        AND (EXISTS (SELECT FROM rota.attempts WHERE invocation = p_id AND node = p_node) OR EXISTS (
-            SELECT FROM rota.hosts WHERE (namespace, app_service, node) = (v_inv.namespace, v_inv.app_service, p_node)))
-    THEN
+    IF p_exit_code IS NOT NULL AND v_inv.phase = 'Queued' AND v_inv.holds_slot AND v_inv.attempt < p_number THEN
+        -- Only a node that could have claimed it is believed. A restored ledger may yet learn of its host.
+        IF NOT EXISTS (SELECT FROM rota.attempts WHERE invocation = p_id AND node = p_node) AND NOT EXISTS (
+            SELECT FROM rota.hosts WHERE (namespace, app_service, node) = (v_inv.namespace, v_inv.app_service, p_node))
+        THEN
+            RAISE object_not_in_prerequisite_state USING MESSAGE = 'the ledger knows of no host for this run on this node';
+        END IF;
         v_inv := rota_operator.admit_start(v_inv, p_number, p_node, rota_operator.now() - p_ended_ago);
     END IF;
     UPDATE rota.attempts

@@ -1,7 +1,6 @@
 -- The ledger's side of writing Invocations' status.
 
--- PostgreSQL wakes the connection of every listener for any channel, so with many agents a
--- notification costs more than a run does. Past 20 in a second, the publishers' poll takes over.
+-- Transactions that notify commit one at a time, so past 20 in a second the publishers' poll takes over.
 -- A sequence keeps the count, as it needs no lock: the second times a million, plus those sent.
 CREATE SEQUENCE rota_operator.publisher_wakes;
 
