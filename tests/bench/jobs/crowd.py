@@ -12,6 +12,7 @@ from tests.cluster.faults import down
 from tests.cluster.harness import eventually, request
 from tests.cluster.system import await_healthy, drop_ledger, ledger, store, store_key
 
+API = "/apis/rota.dev/v1alpha1"
 PER_APP_SERVICE = 20
 PER_JOB = 10  # the default historyLimit
 RECORDS = """
@@ -43,6 +44,9 @@ def put_all(ns, plural, bodies):
         puts.append({"requestPut": {"key": store_key(ns, plural, name), "value": value}})
     for start in range(0, len(puts), 100):
         store("txn", {"success": puts[start : start + 100]})
+    if bodies:  # the API server's cache takes longer over them than etcd does
+        last = f"{ns.name}/{plural}?resourceVersion=0&fieldSelector=metadata.name={name}"
+        eventually(lambda: request("GET", f"{API}/namespaces/{last}")["items"], timeout=3600)
 
 
 def take(ns, kind, name):
@@ -92,8 +96,6 @@ def add_invocations(ns, model, jobs):
     with down("operator"):
         put_all(ns, "invocations", copies)
         ledger(RECORDS.format(namespace=ns.name, count=count, per_job=PER_JOB))
-        last = f"resourceVersion=0&fieldSelector=metadata.name=run-{count - 1}"
-        eventually(lambda: request("GET", f"{ns.path('Invocation')}?{last}")["items"], timeout=3600)
 
 
 def erase(ns):

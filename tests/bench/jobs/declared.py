@@ -34,16 +34,16 @@ def total(series):
 
 
 def writes():
-    """Requests to the API server, and rows changed in the ledger, its clock's reading aside."""
+    """Requests to the API server, and rows changed in the ledger, but for readings of its clock and disk."""
     changed = """SELECT sum(n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables
-                 WHERE relid <> 'rota.clock'::regclass"""
+                 WHERE relname NOT IN ('clock', 'ledger')"""
     return total(WRITES), int(ledger(changed))
 
 
 def await_idle():
     def is_idle():
         before = writes()
-        time.sleep(15)
+        time.sleep(8)
         return writes() == before
 
     eventually(is_idle, timeout=3600)
