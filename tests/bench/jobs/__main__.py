@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 
-from tests.bench.jobs import agent, declared, neighbours, pods, restart, starts
+from tests.bench.jobs import agent, declared, neighbours, pods, starts
 from tests.cluster.harness import request
 
 CASES = {
@@ -12,8 +12,6 @@ CASES = {
     "pods": pods.run,
     "agent": agent.run,
     "neighbours": neighbours.run,
-    "restart": restart.run,
-    "invocations": declared.run_with_invocations,
     "declared": declared.run,
 }
 

@@ -20,7 +20,7 @@ def measure(ns):
     samples = []
     for _ in range(10):
         name, accepted = ns.run("other"), time.time()
-        time.sleep(2)
+        time.sleep(1.5)
         samples.append((name, accepted, agent().memory))
     delay = median([float(ns.ended(name)["logTail"]) - at for name, at, _ in samples])
     return delay, max(memory for *_, memory in samples)

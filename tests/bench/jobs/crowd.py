@@ -79,7 +79,7 @@ def add_jobs(ns, model, numbers):
         put_all(ns, "jobs", jobs)
         drop_ledger()
     await_healthy()
-    declared = f"SELECT count(*) FROM rota.jobs WHERE namespace = '{ns.name}'"
+    declared = f"SELECT count(*) FROM rota.jobs WHERE namespace = '{ns.name}' AND name ^@ 'job-'"
     eventually(lambda: int(ledger(declared)) == numbers.stop, timeout=3600)
 
 

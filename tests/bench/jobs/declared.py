@@ -8,17 +8,20 @@ import os
 import re
 import time
 from contextlib import suppress
+from statistics import median
 
 from rota.controller.services.comparison import PERIOD_SECONDS
 from rota.controller.services.pace import OBJECTS_PER_PASS
 from rota.resources.crd import KINDS
 from tests.bench.jobs import crowd
-from tests.bench.jobs.measure import compare, namespace, show, usage
+from tests.bench.jobs.measure import STAMP, compare, namespace, show, usage
+from tests.cluster.faults import down
 from tests.cluster.harness import ApiError, eventually, send
 from tests.cluster.system import SYSTEM, await_healthy, ledger, pods
 
-COUNTS = [int(each) for each in os.environ.get("BENCH_JOBS", "0 1000 10000").split()]
-JOBS_THAT_RAN = int(os.environ.get("BENCH_JOBS_THAT_RAN", 1000))
+COUNTS = [int(each) for each in os.environ.get("BENCH_JOBS", "1000 10000").split()]
+JOBS_THAT_RAN = 1000
+RESTARTS = 3
 WRITES = (
     r'apiserver_request_total{.*group="(?:rota.dev|apps|rbac[^"]*)".*'
     r'verb="(?:APPLY|PATCH|POST|PUT|DELETE)".*}'
@@ -34,7 +37,7 @@ def total(series):
 
 
 def writes():
-    """Requests to the API server, and rows changed in the ledger, but for readings of its clock and disk."""
+    """Requests to the API server, and rows changed in the ledger but for its clock and disk."""
     changed = """SELECT sum(n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables
                  WHERE relname NOT IN ('clock', 'ledger')"""
     return total(WRITES), int(ledger(changed))
@@ -73,38 +76,54 @@ def bare_list(ns):
     return time.time() - began
 
 
-def measure(case, ns, objects):
-    """Follows a start of the operator."""
+def started(case, ns):
+    """Follows a start of the operator. Returns how long a bare list of the Jobs takes."""
     seconds = start_up_seconds()
     await_healthy()
     await_idle()
-    compare(f"{case}: start-up", seconds, list=bare_list(ns))
-    # Long enough to take in one listing of each kind.
-    idle_seconds = PERIOD_SECONDS * max(math.ceil(objects / OBJECTS_PER_PASS), 1)
+    listed = median(bare_list(ns) for _ in range(3))
+    compare(case, seconds, list=listed)
+    return listed
+
+
+def first_start(ns):
+    """From a restarted ledger's start. The run is asked for while there is no ledger."""
+    with down("ledger"):
+        name = ns.run("asked")
+    printed = float(ns.ended(name)["logTail"])
+    await_healthy()
+    return printed - float(ledger("SELECT extract(epoch FROM pg_postmaster_start_time())"))
+
+
+def idle(count):
+    """It lasts long enough to take in one listing of the Jobs."""
+    seconds = PERIOD_SECONDS * max(math.ceil(count / OBJECTS_PER_PASS), 1)
     before, used = writes(), usage("first", "rota.controller")
-    time.sleep(idle_seconds)
+    time.sleep(seconds)
     requests, rows = (b - a for a, b in zip(before, writes(), strict=True))
     replicas = zip(used, usage("first", "rota.controller"), strict=True)
-    cpu = max(after.cpu - before.cpu for before, after in replicas) / idle_seconds
-    memory = max(each.peak for each in usage("first", "rota.controller"))
-    idle = f"{requests} API writes, {rows} ledger writes, {cpu:.1%} CPU"
-    show(f"{case}: idle", f"{memory:.0f} MiB", idle)
+    cpu = max(after.cpu - before.cpu for before, after in replicas) / seconds
+    show(f"{count} Jobs, idle", f"{cpu:.1%} CPU", f"{requests} API writes, {rows} ledger writes")
+
+
+def show_memory(case):
+    peak = max(each.peak for each in usage("first", "rota.controller"))
+    show(f"{case}, a replica's peak memory", f"{peak:.0f} MiB")
 
 
 def run():
     with namespace() as ns:
-        job = crowd.model_job(ns)
+        invocation, job = crowd.model_invocation(ns), crowd.model_job(ns)
+        ns.job("asked", STAMP)
         for done, count in zip([0, *COUNTS], COUNTS, strict=False):
             crowd.add_jobs(ns, job, range(done, count))
-            measure(f"{count} Jobs", ns, count)
-        crowd.erase(ns)
-
-
-def run_with_invocations():
-    with namespace() as ns:
-        invocation = crowd.model_invocation(ns)
-        crowd.add_jobs(ns, crowd.model_job(ns), range(JOBS_THAT_RAN))
+            listed = started(f"{count} Jobs, filling an empty ledger", ns)
+            idle(count)
+            show_memory(f"{count} Jobs")
+            restart = median(first_start(ns) for _ in range(RESTARTS))
+            compare(f"{count} Jobs, ledger's restart to first start", restart, list=listed)
         crowd.add_invocations(ns, invocation, JOBS_THAT_RAN)
-        count = JOBS_THAT_RAN * crowd.PER_JOB
-        measure(f"{JOBS_THAT_RAN} Jobs and {count} Invocations", ns, count)
+        case = f"With {JOBS_THAT_RAN * crowd.PER_JOB} Invocations too"
+        started(f"{case}, start-up", ns)
+        show_memory(case)
         crowd.erase(ns)

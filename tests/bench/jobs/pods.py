@@ -7,7 +7,7 @@ from tests.bench.jobs.measure import STAMP, compare, namespace, pinned, show, sl
 from tests.bench.jobs.starts import a_minute_after, delays
 from tests.cluster.harness import eventually, request, send, setting
 
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "5"))
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
 # Each start has the machine to itself, and all that follows it is over by the next.
 SETTLE = 10
 

@@ -19,11 +19,11 @@ from tests.cluster.harness import eventually, request, send, setting
 from tests.cluster.system import ledger
 
 JOBS = [f"job-{number}" for number in range(100)]
-SAMPLES = 20
+SAMPLES = 11
 # Time for all that follows one run to end before the next.
 GAP = 2
-MINUTES = 5
-SINGLE_TICKS = 9
+MINUTES = 3
+SINGLE_TICKS = 5
 FLOOR_LEAD = 12
 
 
@@ -33,18 +33,23 @@ def run():
             pinned(ns, group)
         declare(ns, "0 0 29 2 *")
         with floor(ns) as launch:
-            one = median([b - a for a, b in zip(*launch(SAMPLES * 2, 0.3), strict=True)])
-            ticks = single_ticks(ns)
-            compare(f"One tick to first output, median of {SINGLE_TICKS}", median(ticks), floor=one)
+            ticks, (floors, asked, slow, instant) = single_ticks(
+                ns,
+                between=[
+                    lambda: [b - a for a, b in zip(*launch(40, 0.3), strict=True)],
+                    lambda: on_demand(ns),
+                    lambda: exits(ns, f"sleep 1; {STAMP}"),
+                    lambda: exits(ns, STAMP),
+                ],
+            )
+            one = median(floors)
+            compare(f"One tick to first output, median of {len(ticks)}", median(ticks), floor=one)
             compare("One tick to first output, the worst", max(ticks), floor=one)
-            compare("On demand, accepted to first output", median(on_demand(ns)), floor=one)
-            for case, script in {"a 1 s job": f"sleep 1; {STAMP}", "an instant job": STAMP}.items():
-                waits, patches = exits(ns, script)
+            compare("On demand, accepted to first output", median(asked), floor=one)
+            for case, (waits, patches) in {"a 1 s job": slow, "an instant job": instant}.items():
                 compare(f"Exit to final status, {case}", median(waits), patch=median(patches))
             bursts, bare = minutes(ns, launch)
     with namespace() as ns:
-        peer = median([cronjobs(ns, [f"single-{n}"]) for n in range(3)])
-        compare("One tick to first output, beside CronJob", median(ticks), CronJob=peer)
         peers = {"floor": median(bare), "CronJob": cronjobs(ns, JOBS)}
         compare(f"Last of 100 Jobs on one minute, median of {MINUTES}", median(bursts), **peers)
         rounds = (f"{a:.2f}/{b:.2f}" for a, b in zip(bursts, bare, strict=True))
@@ -69,14 +74,18 @@ def delays(ns, ticks, expected):
     return [float(each) for each in found]
 
 
-def single_ticks(ns):
-    """Each of the first few Jobs gets a minute to itself."""
-    first = a_minute_after(15)
+def single_ticks(ns, between):
+    """Each of the first few Jobs gets a tick to itself. Other measurements fill the waits."""
+    first = a_minute_after(10)
     ticks = list(range(first, first + 60 * SINGLE_TICKS, 60))
     for number, tick in enumerate(ticks):
         ns.patch("Job", JOBS[number], spec={"schedule": f"{tick // 60 % 60} * * * *"})
+    others = []
+    for tick, measure in zip(ticks, between, strict=False):
+        sleep_until(tick + GAP)
+        others.append(measure())
     sleep_until(ticks[-1] + GAP)
-    return eventually(lambda: delays(ns, ticks, len(ticks)))
+    return eventually(lambda: delays(ns, ticks, len(ticks))), others
 
 
 def on_demand(ns):
@@ -118,7 +127,7 @@ def a_minute_after(seconds):
 
 def minutes(ns, launch):
     """Real ticks of all the Jobs, each with the floor just before it, when all is quiet again."""
-    first = a_minute_after(60)
+    first = a_minute_after(45)
     ticks = range(first, first + 60 * MINUTES, 60)
     declare(ns, f"{','.join(str(tick // 60 % 60) for tick in ticks)} * * * *")
     bare = []
