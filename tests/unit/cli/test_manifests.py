@@ -71,6 +71,8 @@ def test_a_script_survives_being_printed(text):
     [
         pytest.param(CLEAN + CLEAN, "line 13: the key 'metadata' is there twice", id="joined"),
         ("a:\n\tb: 1", "line 2: .*not tabs"),
+        ("```yaml\nkind: CronJob\n```\n", "line 1: .*Markdown"),
+        ("apiVersion:\xa0batch/v1\nkind: CronJob\n", "line 2: .*line 1 has a no-break space"),
         ("a: 1\nb: {{ .Values.b }}", "line 2: .*helm template"),
         ('{"a": 1,\n "b": }', "line 2: not JSON"),
         ('{"a": 1, "a": 2}', "'a' is there twice"),

@@ -49,6 +49,8 @@ def test_numbers_keep_every_digit():
         ('{"a": 1', "not JSON"),
         ("{'a': 1}", "double quotes"),
         ('{"a": 1},', "no comma"),
+        ("// a note", "no comments"),
+        ("```json", "Markdown"),
         ("007", "its own line"),
         ('{"a": NaN}', "NaN is not JSON"),
         ('{"a": 1, "a": 2}', "'a' is there twice"),

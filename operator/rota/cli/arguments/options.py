@@ -1,8 +1,9 @@
 """kubectl's flags, which every command takes before or after its name."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from rota.cli.client.api import Api
 
 _FORMATS = ("json", "yaml")
+_ITEMS_AT_ONCE = 100
 
 
 @dataclass
@@ -42,12 +44,26 @@ class Options:
 
     def emit(self, value: object) -> None:
         """Prints a result in the format that `-o` asks for."""
+        terminal.show(self._formatted(value))
+
+    def emit_each(self, items: Iterable[object]) -> None:
+        """Prints what `emit` would for a list, but holds only a few of its items at a time."""
+        rest = iter(items)
+        chunks = iter(lambda: list(islice(rest, _ITEMS_AT_ONCE)), [])
+        text = self._formatted(next(chunks, []))
+        for chunk in chunks:
+            # Each text is a whole list, so the marks that end one and start the next must go.
+            is_yaml = self.output == "yaml"
+            terminal.show(text.removesuffix("\n...") if is_yaml else text.removesuffix("\n]") + ",")
+            text = self._formatted(chunk).removeprefix("[\n")
+        terminal.show(text)
+
+    def _formatted(self, value: object) -> str:
         if self.output == "yaml":
             from rota.cli.formats import kube_yaml
 
-            terminal.show(kube_yaml.dump([value]))
-        else:
-            terminal.show(exact_json.dumps(value, indent=2))
+            return kube_yaml.dump([value])
+        return exact_json.dumps(value, indent=2)
 
 
 pass_options = click.make_pass_decorator(Options, ensure=True)

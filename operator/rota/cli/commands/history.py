@@ -59,7 +59,7 @@ def history(
 
     records = found.records[: limit or None]
     if options.output:
-        options.emit([each.to_json() for each in records])
+        options.emit_each(each.to_json() for each in records)
     elif records:
         now = datetime.now(UTC)
         click.echo(views.history(records, now, namespaces=all_namespaces, charted=not is_search))

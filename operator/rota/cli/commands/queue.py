@@ -1,7 +1,10 @@
 """`kubectl rota queue`."""
 
 import sys
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import islice
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +13,9 @@ from rota.cli.arguments.options import Options, pass_options
 from rota.cli.commands.send import send
 from rota.cli.commands.suspend import resume_queue, suspend_queue
 from rota.cli.output.terminal import Failure, say, show
+
+if TYPE_CHECKING:
+    from rota.resources.base import Json
 
 _IDS_AT_ONCE = 100
 _STATES = ("ready", "delayed", "in_flight", "dead", "done", "cancelled")
@@ -72,18 +78,38 @@ def peek(options: Options, name: str, state: str, after: int | None, limit: int)
 
     name = target.parse(name, "queue").name
     api = options.connect()
+    where = f" after {after}" if after else ""
+    if_none = f"the Queue {name} has no message{where} that is {state.replace('_', ' ')}"
     with missing.explained(api, name, "queue"):
-        found = list(api.peek(name, state, after, limit + 1 if limit else None))
-    shown = found[: limit or None]
+        found = api.peek(name, state, after, limit + 1 if limit else None)
+        if last := _print_list(options, found, limit, views.queue_messages, if_none):
+            say(f"there are more than these {limit}; --after {last['id']} lists the next")
+
+
+def _print_list(
+    options: Options,
+    found: Iterator["Json"],
+    limit: int,
+    view: Callable[[Iterable["Json"], datetime], str],
+    if_none: str,
+) -> "Json | None":
+    """Prints messages, and keeps none. Returns the last, if `limit` has left others out."""
+    last = None
+
+    def shown() -> Iterator["Json"]:
+        nonlocal last
+        for each in islice(found, limit or None):
+            yield (last := each)
+
     if options.output:
-        options.emit(shown)
-    elif shown:
-        click.echo(views.queue_messages(shown, datetime.now(UTC)))
+        options.emit_each(shown())
     else:
-        where = f" after {after}" if after else ""
-        say(f"the Queue {name} has no message{where} that is {state.replace('_', ' ')}")
-    if len(found) > len(shown):
-        say(f"there are more than these {limit}; --after {shown[-1]['id']} lists the next")
+        table = view(shown(), datetime.now(UTC))
+        if last:
+            click.echo(table)
+        else:
+            say(if_none)
+    return last if next(found, None) else None
 
 
 @queue.command("show")
@@ -143,17 +169,11 @@ def dead(options: Options, name: str, limit: int) -> None:
 
     name = target.parse(name, "queue").name
     api = options.connect()
+    if_none = f"the Queue {name} has no dead letters"
     with missing.explained(api, name, "queue"):
-        found = list(api.dead(name, limit + 1 if limit else None))
-    letters = found[: limit or None]
-    if options.output:
-        options.emit(letters)
-    elif letters:
-        click.echo(views.dead_letters(letters, datetime.now(UTC)))
-    else:
-        say(f"the Queue {name} has no dead letters")
-    if len(found) > len(letters):
-        say(f"there are more than these {limit}; --limit 0 lists all")
+        found = api.dead(name, limit + 1 if limit else None)
+        if _print_list(options, found, limit, views.dead_letters, if_none):
+            say(f"there are more than these {limit}; --limit 0 lists all")
 
 
 @queue.command()

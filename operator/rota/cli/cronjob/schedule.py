@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -92,13 +93,17 @@ def _parses(fields: list[str]) -> bool:
 def _meets_clock_change(schedule: Schedule) -> bool:
     if schedule.follows_real_time:
         return False
-    new_year = datetime(_YEAR, 1, 1, tzinfo=ZoneInfo(schedule.zone))
-    midnights = [new_year + timedelta(days=n) for n in range(366)]
-    changes = [pair for pair in pairwise(midnights) if pair[0].utcoffset() != pair[1].utcoffset()]
     times = (
         day + timedelta(seconds=each)
-        for days in changes
-        for day in days
+        for day in _days_around_clock_changes(schedule.zone)
         for each in pattern_of(schedule.cron).seconds
     )
     return any(each.utcoffset() != each.replace(fold=1).utcoffset() for each in times)
+
+
+@cache
+def _days_around_clock_changes(zone: str) -> list[datetime]:
+    new_year = datetime(_YEAR, 1, 1, tzinfo=ZoneInfo(zone))
+    midnights = [new_year + timedelta(days=n) for n in range(366)]
+    changes = (pair for pair in pairwise(midnights) if pair[0].utcoffset() != pair[1].utcoffset())
+    return [day for pair in changes for day in pair]

@@ -1,40 +1,41 @@
 """JSON whose numbers keep every digit, written as PostgreSQL writes jsonb."""
 
 import json
-from collections.abc import Iterator
+import sys
 from decimal import Decimal
+from io import StringIO
+from json.encoder import encode_basestring
 from typing import Any
-
-_scalar = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def loads(data: bytes) -> Any:
     return json.loads(data, parse_float=Decimal, parse_int=Decimal)
 
 
-def dumps(value: object, indent: int = 0) -> str:
-    return "".join(pieces(value, indent))
+def dumps(value: object, indent: int = 0, limit: int = sys.maxsize) -> str:
+    """A text that is longer than `limit` may be cut short, at any point after that."""
+    out = StringIO()
+    _write(out, value, "\n" if indent else "", " " * indent, limit)
+    return out.getvalue()
 
 
-def pieces(value: object, indent: int = 0, depth: int = 0) -> Iterator[str]:
-    """Yields a value's JSON text in pieces, so that a caller can stop at a size limit."""
-    if isinstance(value, Decimal):
-        yield format(value, "f")
-        return
-    if isinstance(value, dict) and value:
-        brackets, members = "{}", ((f"{_scalar(key)}: ", each) for key, each in value.items())
-    elif isinstance(value, list) and value:
-        brackets, members = "[]", (("", each) for each in value)
+def _write(out: StringIO, value: object, margin: str, step: str, limit: int) -> None:
+    if isinstance(value, str):
+        out.write(encode_basestring(value))
+    elif isinstance(value, Decimal):
+        out.write(format(value, "f"))
+    elif value and isinstance(value, (dict, list)):
+        inner, is_object = margin + step, isinstance(value, dict)
+        separator, comma = ("{" if is_object else "[") + inner, "," + (inner or " ")
+        for each in value:
+            out.write(f"{separator}{encode_basestring(each)}: " if is_object else separator)
+            _write(out, value[each] if is_object else each, inner, step, limit)
+            if out.tell() > limit:
+                return
+            separator = comma
+        out.write(margin + ("}" if is_object else "]"))
     else:
-        yield _scalar(value)
-        return
-    margin = "\n" + " " * indent * depth if indent else ""
-    separator = brackets[0] + margin + " " * indent
-    for label, member in members:
-        yield separator + label
-        yield from pieces(member, indent, depth + 1)
-        separator = "," + (margin + " " * indent or " ")
-    yield margin + brackets[1]
+        out.write(json.dumps(value))
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

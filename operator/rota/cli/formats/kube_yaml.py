@@ -13,6 +13,7 @@ MAX_ALIASED_SIZE = 10_000_000
 _NODE_SIZE = 10
 _TAG = "tag:yaml.org,2002:"
 _LIKE_A_NUMBER_OR_BOOLEAN = re.compile(r"[-+]?\.?\d[\d_.eE+-]*|[-+]?0[oOxXbB]\w+|[yYnN]")
+_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class _Loader(yaml.CSafeLoader):
@@ -26,12 +27,13 @@ class _Loader(yaml.CSafeLoader):
         return f"{_TAG}int" if re.fullmatch(r"0o[0-7]+", value) else tag
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
 
 def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:
+    text = _LONE_SURROGATE.sub("\ufffd", text)  # As the API server reads one. YAML has none.
     style = "|" if "\n" in text else "'" if _LIKE_A_NUMBER_OR_BOOLEAN.fullmatch(text) else None
     if re.search(r"[\x85\u2028\u2029]", text):  # YAML would fold these, as line breaks.
         style = '"'
@@ -78,7 +80,14 @@ def _hint(text: str, number: int) -> str:
     line = "".join(text.split("\n")[number - 1 : number])
     if "{{" in line:
         return "; this looks like a template, so render it first, as with `helm template`"
-    return "; indent with spaces, not tabs" if line.lstrip(" ").startswith("\t") else ""
+    if line.startswith("```"):
+        return "; remove the lines of ``` around it, which are Markdown's"
+    if line.lstrip(" ").startswith("\t"):
+        return "; indent with spaces, not tabs"
+    # The parser takes one for part of a key or a value, and fails only at a later line.
+    if (at := text.find("\xa0")) >= 0 and (first := text.count("\n", 0, at) + 1) <= number:
+        return f"; line {first} has a no-break space, as text from a web page may"
+    return ""
 
 
 def _check_size(text: str) -> None:

@@ -110,6 +110,8 @@ class _Reader:
         except json.JSONDecodeError as error:
             where = f"line {error.lineno}, " if error.lineno != line else ""
             problem = f"not JSON: {error.msg.removesuffix(' at')} at {where}column {error.colno}"
+            if self._text.startswith(("#", "//", "/*", "```"), error.pos):
+                problem += "; JSON has no comments or Markdown fences, so remove that"
             raise MessageError(line, problem) from None
         except RecursionError:
             raise MessageError(line, _TOO_DEEP) from None
@@ -127,25 +129,29 @@ class _Reader:
 
 def _as_stored(value: object) -> str:
     """A message's text as PostgreSQL prints it. Raises ValueError if the queue would refuse it."""
-    pieces, size, depth = [], 0, 0
-    for piece in exact_json.pieces(value):
-        try:
-            size += len(piece.encode())
-        except UnicodeEncodeError:
-            raise ValueError(
-                "a string has half of a \\u surrogate pair; complete or remove it"
-            ) from None
-        if size > MAX_BYTES:
-            raise ValueError(
-                "the message is over the limit of 256 KiB as JSON text;"
-                " store the data elsewhere, and send a reference to it"
-            )
-        if "\\u0000" in piece.replace("\\\\", ""):
-            raise ValueError(
-                "a string has \\u0000, which PostgreSQL cannot store; remove it, or use base64"
-            )
-        if piece[0] in "[{" and (depth := depth + 1) > MAX_DEPTH:
-            raise ValueError(_TOO_DEEP)
-        depth -= piece in ("]", "}", "[]", "{}")
-        pieces.append(piece)
-    return "".join(pieces)
+    text = exact_json.dumps(value, limit=MAX_BYTES)
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise ValueError(
+            "a string has half of a \\u surrogate pair; complete or remove it"
+        ) from None
+    if size > MAX_BYTES:
+        raise ValueError(
+            "the message is over the limit of 256 KiB as JSON text;"
+            " store the data elsewhere, and send a reference to it"
+        )
+    if "\\u0000" in text.replace("\\\\", ""):
+        raise ValueError(
+            "a string has \\u0000, which PostgreSQL cannot store; remove it, or use base64"
+        )
+    # Few messages have enough brackets to need the walk.
+    if text.count("[") + text.count("{") > MAX_DEPTH and _depth(value) > MAX_DEPTH:
+        raise ValueError(_TOO_DEEP)
+    return text
+
+
+def _depth(value: object) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)

@@ -1,7 +1,7 @@
 """What `history` and the `queue` commands print for people. Pure."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from rota.cli.client.record import Record
@@ -118,7 +118,7 @@ def _schedules(stats: Json) -> list[list[object]]:
     return [[stats["name"], *map(each.get, fields)] for each in stats.get("schedules", [])]
 
 
-def queue_messages(messages: Sequence[Json], now: datetime) -> str:
+def queue_messages(messages: Iterable[Json], now: datetime) -> str:
     def row(message: Json) -> list[object]:
         return [
             message["id"],
@@ -126,13 +126,13 @@ def queue_messages(messages: Sequence[Json], now: datetime) -> str:
             message["groupKey"] and shorten(message["groupKey"], 30),
             message["attempts"],
             age(datetime.fromisoformat(message["enqueuedAt"]), now),
-            shorten(exact_json.dumps(message["payload"]), 60),
+            _preview(message["payload"]),
         ]
 
     return table(["ID", "PRIORITY", "GROUP", "ATTEMPTS", "AGE", "PAYLOAD"], map(row, messages))
 
 
-def dead_letters(letters: Sequence[Json], now: datetime) -> str:
+def dead_letters(letters: Iterable[Json], now: datetime) -> str:
     def row(letter: Json) -> list[object]:
         # A traceback names its cause on its last line.
         error = (letter.get("lastError") or "").strip().rpartition("\n")[2]
@@ -141,10 +141,14 @@ def dead_letters(letters: Sequence[Json], now: datetime) -> str:
             letter["attempts"],
             age(datetime.fromisoformat(letter["diedAt"]), now),
             shorten(error, 60) or None,
-            shorten(exact_json.dumps(letter["payload"]), 60),
+            _preview(letter["payload"]),
         ]
 
     return table(["ID", "ATTEMPTS", "DEAD FOR", "LAST ERROR", "PAYLOAD"], map(row, letters))
+
+
+def _preview(payload: object) -> str:
+    return shorten(exact_json.dumps(payload, limit=60), 60)
 
 
 def dead_errors(errors: Sequence[Json], now: datetime) -> str:

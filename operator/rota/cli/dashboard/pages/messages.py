@@ -38,12 +38,7 @@ def _indented(value: object) -> str:
 
 def _start(value: object, indent: int, size: int) -> str:
     """The value's text, which stops once it is longer than `size`."""
-    pieces, length = [], 0
     try:
-        for piece in exact_json.pieces(value, indent):
-            pieces.append(piece)
-            if (length := length + len(piece)) > size:
-                break
+        return exact_json.dumps(value, indent, size)
     except RecursionError:
         raise Failure("the message is nested too deeply to show; read it with SQL") from None
-    return "".join(pieces)
