@@ -1,5 +1,6 @@
 """The plugin's two programs: `kubectl-rota`, and the one that kubectl runs to complete it."""
 
+import gc
 import io
 import os
 import sys
@@ -54,6 +55,8 @@ add_kubectl_flags(rota, completion.names("namespaces"))
 
 
 def main() -> None:
+    # What the plugin lists has no cycles. By default, looking for some takes half of its time.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"

@@ -221,11 +221,13 @@ def test_the_work_for_an_object_does_not_grow_with_the_others(monkeypatch):
         reads.clear()
         jobs = [job(f"j{n}", last_result="Skipped") for n in range(count)]
         runs = [run("Queued", FULL, of=f"j{n}") for n in range(count)]
-        assert len(found(jobs=jobs, invocations=runs)) == count
+        # As many runs of one Job have slots, and no node to start on.
+        runs += [run("Queued", "NoHostPod", of="j0", scheduled_for=NOW) for _ in range(count)]
+        assert len(found(jobs=jobs, invocations=runs)) == 2 * count
         return len(reads)
 
     monkeypatch.setattr(assessing, "Subject", Counting)
-    assert cost(100) == 10 * cost(10) > 0
+    assert cost(100) - cost(90) == cost(20) - cost(10) > 0
 
 
 def test_the_manuals_example():

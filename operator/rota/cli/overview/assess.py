@@ -20,8 +20,7 @@ def assess(seen: Snapshot, now: datetime) -> Overview:
         run = Subject("Invocation", body)
         runs[Key(run.key.namespace, run.spec["job"])].append(run)
     for job, its_runs in runs.items():
-        for run in its_runs:
-            findings += rules.invocation(run, jobs.get(job), its_runs, now)
+        findings += rules.invocations(its_runs, jobs.get(job), now)
     for it in jobs.values():
         findings += rules.job(it, runs.get(it.key, ()), now)
     for body in seen.appservices:

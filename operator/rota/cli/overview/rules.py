@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from rota.cli.overview.model import Finding, State
 from rota.cli.overview.subject import OPERATOR_PODS, Subject, counted, time_in
@@ -40,10 +41,16 @@ def job(it: Subject, runs: Sequence[Subject], now: datetime) -> Iterator[Finding
     yield from _backlog(it, runs, now)
 
 
-def invocation(
-    it: Subject, of: Subject | None, runs: Sequence[Subject], now: datetime
+def invocations(runs: Sequence[Subject], of: Subject | None, now: datetime) -> Iterator[Finding]:
+    """`runs` are all of one Job's, and `of` is that Job, if it was listed."""
+    slots = _Slots(runs)
+    for each in runs:
+        yield from _invocation(each, of, slots, now)
+
+
+def _invocation(
+    it: Subject, of: Subject | None, slots: "_Slots", now: datetime
 ) -> Iterator[Finding]:
-    """`of` is its Job, if that was listed, and `runs` are that Job's invocations."""
     phase, reason = it.status.get("phase"), it.status.get("reason", "")
     message = it.status.get("message", "")
     if phase is None and now - it.created_at > UNSEEN:
@@ -56,7 +63,7 @@ def invocation(
         return
     # A Job speaks for the runs that wait for its slots, and for those that failed.
     elif phase == "Queued" and not (of and reason in _AWAITS_A_SLOT):
-        if (due := _due_at(it, of, runs)) and now - due > OVERDUE:
+        if (due := _due_at(it, of, slots)) and now - due > OVERDUE:
             yield it.finding(State.LATE, reason, message or "it has not started", due)
     elif phase == "Failed" and not of:
         ended = time_in(it.status, "finishedAt")
@@ -181,18 +188,32 @@ def _backlog(it: Subject, runs: Sequence[Subject], now: datetime) -> Iterator[Fi
         yield it.finding(State.PILING_UP, reason, message, min(waiting), history)
 
 
-def _due_at(it: Subject, of: Subject | None, runs: Sequence[Subject]) -> datetime | None:
+def _due_at(it: Subject, of: Subject | None, slots: "_Slots") -> datetime | None:
     """When a Queued invocation should have started its next attempt. None if that is unknown."""
     if not (attempts := it.status.get("attempts")):
         has_a_slot = of and "scheduledFor" in it.status  # Only a recorded run has that field.
-        return _given_a_slot_by(it, runs) if has_a_slot else it.wanted_at
+        return slots.given_by(it) if has_a_slot else it.wanted_at
     if not (of and (ended := time_in(attempts[-1], "finishedAt"))):
         return None
     return ended + timedelta(seconds=of.spec.get("retryBackoffSeconds", 0))
 
 
-def _given_a_slot_by(it: Subject, runs: Sequence[Subject]) -> datetime:
-    """No field says when, but it was at once or at the end of an older run."""
-    wanted = it.wanted_at
-    ends = (time_in(each.status, "finishedAt") for each in runs if each.wanted_at <= wanted)
-    return max([wanted, *filter(None, ends)])
+class _Slots:
+    """When each of a Job's runs was given its slot, at the latest."""
+
+    def __init__(self, runs: Sequence[Subject]) -> None:
+        self._runs = runs
+
+    def given_by(self, run: Subject) -> datetime:
+        """No field says when, but it was at once or at the end of an older run."""
+        return self._by_wanted_at[run.wanted_at]
+
+    @cached_property
+    def _by_wanted_at(self) -> dict[datetime, datetime]:
+        given, latest = {}, datetime.min.replace(tzinfo=UTC)
+        for each in sorted(self._runs, key=lambda it: it.wanted_at):
+            wanted = each.wanted_at
+            latest = given[wanted] = max(
+                latest, wanted, time_in(each.status, "finishedAt") or wanted
+            )
+        return given

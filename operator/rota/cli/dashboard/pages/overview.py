@@ -6,42 +6,53 @@ from datetime import datetime
 from rota.cli.dashboard.pages import schedules
 from rota.cli.overview.assess import assess
 from rota.cli.overview.model import Snapshot
-from rota.resources.base import Json, Key, key_of
+from rota.resources.base import Json, key_of
 
 _RECENT_RUNS = 10
+_Details = dict[tuple[str, str, str], Json]
+"""What a row has besides its finding, by namespace, name and kind."""
 
 
 def overview(seen: Snapshot, now: datetime) -> Json:
-    details = _details(seen)
-    rows, troubled = [], set()
-    for finding in assess(seen, now).findings:
-        subject = finding.kind, Key(finding.namespace or "", finding.name)
-        troubled.add(subject)
-        rows.append(finding.to_json() | details.get(subject, {}))
-    rows += [
-        {"state": "Healthy", "kind": kind, **key._asdict(), **details[kind, key]}
-        for kind, key in sorted(details.keys() - troubled, key=lambda each: each[::-1])
-        if kind in ("Job", "Queue")
+    listed = _jobs_and_queues(seen)
+    findings = assess(seen, now).findings
+    subjects = [(each.namespace or "", each.name, each.kind) for each in findings]
+    details = listed | _jobs_of(seen, {kind for _, _, kind in subjects})
+    rows = [
+        finding.to_json() | details.get(subject, {})
+        for finding, subject in zip(findings, subjects, strict=True)
     ]
+    for subject in sorted(listed.keys() - subjects):
+        namespace, name, kind = subject
+        identity = {"state": "Healthy", "kind": kind, "namespace": namespace, "name": name}
+        rows.append(identity | listed[subject])
     return {"rows": rows, "gaps": list(seen.gaps)}
 
 
-def _details(seen: Snapshot) -> dict[tuple[str, Key], Json]:
-    details: dict[tuple[str, Key], Json] = {}
-    runs: defaultdict[Key, list[str]] = defaultdict(list)
-    for each in sorted(seen.invocations, key=lambda it: it["metadata"]["creationTimestamp"]):
-        key, job = key_of(each), each["spec"]["job"]
-        runs[Key(key.namespace, job)].append(each["status"].get("phase", "Queued"))
-        details["Invocation", key] = {"job": job}
-    for each in seen.backfills:
-        details["Backfill", key_of(each)] = {"job": each["spec"]["job"]}
+def _jobs_and_queues(seen: Snapshot) -> _Details:
+    runs: defaultdict[tuple[str, str], list[Json]] = defaultdict(list)
+    for each in seen.invocations:
+        runs[each["metadata"]["namespace"], each["spec"]["job"]].append(each)
+    details: _Details = {}
     for each in seen.jobs:
-        details["Job", key_of(each)] = {
+        namespace, name = key = key_of(each)
+        oldest_first = sorted(runs[key], key=lambda it: it["metadata"]["creationTimestamp"])
+        details[namespace, name, "Job"] = {
             "about": schedules.in_words(each),
             "next": each["status"].get("nextScheduleTime"),
-            "recent": runs[key_of(each)][-_RECENT_RUNS:],
+            "recent": [it["status"].get("phase", "Queued") for it in oldest_first[-_RECENT_RUNS:]],
         }
     for each in seen.queues:
         counts = {name: each["status"].get(name) for name in ("ready", "inFlight", "capped")}
-        details["Queue", key_of(each)] = counts
+        details[*key_of(each), "Queue"] = counts
     return details
+
+
+def _jobs_of(seen: Snapshot, kinds: set[str]) -> _Details:
+    """For the page's links. It passes over a kind that has no row."""
+    bodies = {"Invocation": seen.invocations, "Backfill": seen.backfills}
+    return {
+        (*key_of(each), kind): {"job": each["spec"]["job"]}
+        for kind in kinds & bodies.keys()
+        for each in bodies[kind]
+    }
