@@ -5,14 +5,13 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from rota.cli.output.terminal import Failure
+from rota.resources.years import YEARS
 
 # fromisoformat() alone is too generous: it reads "2026-03-01+02:00" as two in the morning.
 _FORM = re.compile(
     r"\d{4}-\d\d-\d\d(?P<clock>[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?[0-5]\d)?)?)?",
     re.ASCII,
 )
-# With these limits, even a leap-day schedule's thousandth tick is before datetime's year 9999.
-YEARS = range(1970, 3000)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _PART = r"([0-9]{1,9})([smhdw])"
 

@@ -9,8 +9,8 @@ import click
 
 from rota.cli.arguments import completion, target
 from rota.cli.arguments.options import Options, pass_options
-from rota.cli.arguments.times import YEARS
 from rota.cli.output.terminal import Failure, say, show
+from rota.resources.years import YEARS
 
 if TYPE_CHECKING:
     from rota.schedule import Schedule
