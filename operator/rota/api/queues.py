@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from http import HTTPStatus
 from typing import Annotated, TypeVar
@@ -34,6 +35,8 @@ T = TypeVar("T")
 MAX_MESSAGES_BYTES = 32 << 20
 MAX_ID = 2**63 - 1
 MAX_ERRORS = 100
+MAX_PAGE, MAX_DEAD_PAGE, MAX_SETTLED_AT_ONCE = 100, 1000, 100_000
+_EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 
 
 class Messages(Body):
@@ -105,7 +108,7 @@ class QueueRoutes:
         return page("QueueMessages", [*map(msgspec.Raw, found.messages)], found.more_after)
 
     async def errors(self, request: web.Request) -> web.Response:
-        found = await self._call(request, admin.dead_errors, MAX_ERRORS + 1)
+        found, total = await self._call(request, admin.dead_errors, MAX_ERRORS + 1)
         items = [
             {
                 "error": each.error,
@@ -116,7 +119,7 @@ class QueueRoutes:
             }
             for each in found[:MAX_ERRORS]
         ]
-        return reply("DeadLetterErrors", items=items, capped=len(found) > MAX_ERRORS)
+        return reply("DeadLetterErrors", items=items, total=total, capped=len(found) > MAX_ERRORS)
 
     async def stats(self, request: web.Request) -> web.Response:
         queue = await self._queue(request)
@@ -138,8 +141,7 @@ class QueueRoutes:
         )
 
     async def dead(self, request: web.Request) -> web.Response:
-        after, limit = _paging(request)
-        letters = await self._call(request, admin.dead, after, limit + 1)
+        letters, has_more = await self._call(request, _dead_page, *_paging(request, MAX_DEAD_PAGE))
         items: list[object] = [
             {
                 "id": each.id,
@@ -149,16 +151,22 @@ class QueueRoutes:
                 "enqueuedAt": each.enqueued_at,
                 "diedAt": each.died_at,
             }
-            for each in letters[:limit]
+            for each in letters
         ]
-        return page("DeadLetters", items, letters[limit - 1].id if len(letters) > limit else None)
+        return page("DeadLetters", items, letters[-1].id if has_more else None)
 
     async def affect(
         self, action: Callable[..., Awaitable[int]], request: web.Request
     ) -> web.Response:
         selection = await body_of(request, Selection)
-        count = await self._call(request, action, selection.ids, selection.error)
-        return reply("Affected", count=count)
+        limit, start = number_in(request, "limit", 1, MAX_SETTLED_AT_ONCE), _place_in(request)
+        if start.after and not limit:
+            raise ApiError(HTTPStatus.BAD_REQUEST, "continue needs a limit")
+        queue, ids, more = await self._queue(request), selection.ids, {}
+        if limit and ids is None:
+            ids, place = await self._use(queue, admin.dead_ids, start, limit)
+            more = {"metadata": {"continue": _token_of(place)}} if place else {}
+        return reply("Affected", count=await self._use(queue, action, ids, selection.error), **more)
 
     async def _call(
         self, request: web.Request, action: Callable[..., Awaitable[T]], *arguments: object
@@ -204,7 +212,35 @@ def _not_ready(queue: Queue, why: str) -> ApiError:
     return ApiError(HTTPStatus.SERVICE_UNAVAILABLE, message)
 
 
-def _paging(request: web.Request) -> tuple[int, int]:
+def _paging(request: web.Request, most: int = MAX_PAGE) -> tuple[int, int]:
     """The id that a page starts after, and how many items it may have."""
     after = number_in(request, "continue", 0, MAX_ID) or 0
-    return after, number_in(request, "limit", 1, 100) or 20
+    return after, number_in(request, "limit", 1, most) or 20
+
+
+async def _dead_page(
+    connection: Connection, name: str, after: int, limit: int
+) -> tuple[list[admin.DeadMessage], bool]:
+    """The letters, and whether there are more. It reads a few at a time, as they may be large."""
+    letters, size = list[admin.DeadMessage](), 0
+    while True:
+        wanted = min(limit - len(letters), MAX_PAGE)
+        found = await admin.dead(connection, name, after, wanted + 1)
+        letters += found[:wanted]
+        size += sum(len(each.payload) + len(each.last_error or "") for each in found)
+        if len(found) <= wanted or len(letters) == limit or size > admin.PAGE_BYTES:
+            return letters, len(found) > wanted
+        after = letters[-1].id
+
+
+def _token_of(place: admin.Place) -> str:
+    assert place.died_by
+    return f"{place.after}-{(place.died_by - _EPOCH) // _MICROSECOND}"
+
+
+def _place_in(request: web.Request) -> admin.Place:
+    if not (token := request.query.get("continue")):
+        return admin.Place()
+    if not (parts := re.fullmatch("([0-9]{1,19})-([0-9]{1,17})", token)):
+        raise ApiError(HTTPStatus.BAD_REQUEST, "continue must come from an earlier answer")
+    return admin.Place(int(parts[1]), _EPOCH + int(parts[2]) * _MICROSECOND)

@@ -6,7 +6,7 @@ Bad input, an unknown queue included, raises psycopg's DataError.
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
@@ -76,6 +76,15 @@ class DeadMessage:
     last_error: str | None
     enqueued_at: datetime
     died_at: datetime
+
+
+@dataclass(frozen=True)
+class Place:
+    """How far a walk through the dead letters has got."""
+
+    after: int = 0
+    died_by: datetime | None = None
+    """When it began. It leaves out letters that have died since."""
 
 
 @dataclass(frozen=True)
@@ -221,10 +230,21 @@ async def dead(conn: AsyncConnection[Any], name: str, after: int, limit: int) ->
     return [DeadMessage(*row) for row in page]
 
 
-async def dead_errors(conn: AsyncConnection[Any], name: str, limit: int) -> list[DeadError]:
-    """The commonest first."""
+async def dead_errors(
+    conn: AsyncConnection[Any], name: str, limit: int
+) -> tuple[list[DeadError], int]:
+    """The commonest first, and the number of all dead letters."""
     found = await rows(conn, SQL["dead_errors"], {"name": name, "limit": limit})
-    return [DeadError(*row) for row in found]
+    return [DeadError(*row[:-1]) for row in found], found[0][-1] if found else 0
+
+
+async def dead_ids(
+    conn: AsyncConnection[Any], name: str, start: Place, limit: int
+) -> tuple[list[int], Place | None]:
+    """The next `limit` dead letters of a walk through them, and its place if there may be more."""
+    arguments = {"name": name, "limit": limit, **asdict(start)}
+    [(died_by, ids)] = await rows(conn, SQL["dead_ids"], arguments)
+    return ids, Place(ids[-1], died_by) if len(ids) == limit else None
 
 
 async def replay(

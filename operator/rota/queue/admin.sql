@@ -69,12 +69,17 @@ FROM (
 ORDER BY id;
 
 -- name: dead_errors
-SELECT error, count, first_died_at, last_died_at
+SELECT error, count, first_died_at, last_died_at, (sum(count) OVER ())::bigint
 FROM mdb_queue.dead_errors(%(name)s) LIMIT %(limit)s;
 
 -- name: dead
 SELECT id, payload::text, attempts, last_error, enqueued_at, died_at
 FROM mdb_queue._dead_page(%(name)s, %(after)s::bigint, %(limit)s::integer);
+
+-- name: dead_ids
+SELECT died_by, mdb_queue._dead_ids(q.id, %(after)s::bigint, %(limit)s::integer, died_by)
+FROM mdb_queue._open(%(name)s, 'consumers') q,
+     coalesce(%(died_by)s::timestamptz, clock_timestamp()) died_by;
 
 -- name: replay
 SELECT mdb_queue.replay(%(name)s, %(ids)s::bigint[], %(error)s::text);

@@ -51,6 +51,19 @@ def test_plans_made_at_three_rows_stay_cheap_behind_200_000_delayed_messages(db,
             assert min(cost(call) for _ in range(5)) < FEW
 
 
+def test_a_batch_of_dead_letters_costs_the_same_among_many(db):
+    """The table has no statistics, as after a flood of failures."""
+    db.execute("ALTER TABLE mdb_queue.messages SET (autovacuum_enabled = false)")
+    db.execute(
+        "INSERT INTO mdb_queue.messages (queue_id, enqueued_at, visible_at, exhausted, payload)"
+        " SELECT id, now(), now(), true, to_jsonb(repeat('x', 500))"
+        " FROM mdb_queue.queues, generate_series(1, 20000)"
+    )
+    absent = "ARRAY(SELECT generate_series(-1000, -1))"
+    for call in ("peek('work', 'dead', 2)", f"purge_dead('work', {absent})"):
+        assert min(db.pages(f"SELECT mdb_queue.{call}") for _ in range(2)) < FEW, call
+
+
 def test_a_claim_takes_no_more_than_it_asked_for_under_stale_statistics(db):
     db.enqueue()
     db.execute("ANALYZE mdb_queue.messages")

@@ -10,9 +10,11 @@ from aiohttp.test_utils import TestClient as HttpClient
 from aiohttp.test_utils import TestServer as HttpServer
 from click.testing import CliRunner
 
+from rota.api import queues
 from rota.api.discovery import discovery
 from rota.api.protocol import statuses
 from rota.api.queues import QueueRoutes
+from rota.cli.client import api
 from rota.cli.commands import suspend
 from rota.cli.main import rota
 from rota.controller.queues.keeper import Keeper
@@ -180,3 +182,72 @@ async def test_the_dead_letters_of_one_error_are_paged_by_its_digest(db, http):
     assert await peek("") == ([ids[4]], None)
     for query in (f"errorDigest={digests['refused']}", "state=dead&errorDigest=refused"):
         assert (await http.get(f"{WORK}/peek?{query}")).status == 400
+
+
+def kill(db, errors, payload=1):
+    """Makes a dead letter with each error, and returns their ids."""
+    ids = db.enqueue_batch([payload] * len(errors))
+    for message, error in zip(db.claim(len(errors)), errors, strict=True):
+        db.nack(message, error=error, retry=False)
+    return ids
+
+
+async def test_a_replay_or_purge_goes_on_through_every_batch(db, plugin, monkeypatch):
+    monkeypatch.setattr(api, "_SETTLED_AT_ONCE", 2)
+    kill(db, "aabbbbab")
+    assert (await plugin("replay work --error a")).stdout == "replayed 3 dead letters of work\n"
+    assert (await plugin("purge work --all")).stdout == "purged 5 dead letters of work\n"
+    assert db.counts() == {"ready": 3}
+
+
+async def test_batches_leave_the_letters_that_die_after_the_first(db, http):
+    async def purge(query):
+        return await (await http.post(f"{WORK}/purge?{query}", json={"all": True})).json()
+
+    kill(db, "aaa")
+    first = await purge("limit=2")
+    token, late = first["metadata"]["continue"], kill(db, "a")
+    assert (await purge(f"continue={token}"))["code"] == 400
+    assert (await purge("limit=2&continue=7"))["code"] == 400
+    second = await purge(f"limit=2&continue={token}")
+    assert (first["count"], second["count"], second.get("metadata")) == (2, 1, None)
+    assert (await purge(f"limit=2&continue={token}"))["count"] == 0
+    assert [each.id for each in db.dead()] == late
+
+
+async def test_a_purge_needs_exactly_one_choice(db, http):
+    ids = kill(db, "a")
+    for choice in ({}, {"ids": ids, "all": True}, {"error": "a", "all": True}):
+        assert (await http.post(f"{WORK}/purge?limit=5", json=choice)).status == 400
+    assert db.counts() == {"dead": 1}
+
+
+async def test_the_total_counts_the_letters_of_errors_that_are_left_out(db, http, monkeypatch):
+    monkeypatch.setattr(queues, "MAX_ERRORS", 1)
+    assert (await (await http.get(f"{WORK}/errors")).json())["total"] == 0
+    kill(db, "aabcd")
+    found = await (await http.get(f"{WORK}/errors")).json()
+    assert (len(found["items"]), found["capped"], found["total"]) == (1, True, 5)
+
+
+async def test_a_long_page_of_dead_letters_is_bounded_and_misses_none(db, http, monkeypatch):
+    monkeypatch.setattr(queues, "MAX_PAGE", 2)
+    monkeypatch.setattr(admin, "PAGE_BYTES", 5000)
+    ids = kill(db, "a" * 5) + kill(db, "a" * 7, payload="x" * 1000)
+    pages, token = [], ""
+    while token is not None:
+        page = await (await http.get(f"{WORK}/dead?limit=5&continue={token}")).json()
+        pages.append([each["id"] for each in page["items"]])
+        token = page["metadata"].get("continue")
+    assert pages == [ids[:5], ids[5:9], ids[9:]]
+
+
+@pytest.mark.parametrize("most", [1000, 100], ids=["this Rota", "an older one"])
+async def test_an_export_has_every_dead_letter(db, plugin, monkeypatch, most):
+    monkeypatch.setattr(queues, "MAX_DEAD_PAGE", most)
+    assert "has no dead letters" in (await plugin("dead work")).stderr
+    ids = kill(db, "a" * 100) + kill(db, "b" * 5)
+    exported = await plugin("dead work --limit 0 -o json")
+    assert ([each["id"] for each in json.loads(exported.stdout)], exported.stderr) == (ids, "")
+    listed = await plugin("dead work --limit 104")
+    assert len(cells(listed)) == 105 and "more than these 104" in listed.stderr

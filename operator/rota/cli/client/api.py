@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
+from http import HTTPStatus
+from itertools import chain, islice
 from typing import Any
 from urllib.parse import quote
 
@@ -16,6 +17,8 @@ from rota.resources.base import API_VERSION, Json, rfc3339
 HTTP_API = f"api.{API_VERSION}"
 _PAGE = 100
 _OBJECTS_PAGE = 500  # As kubectl's.
+_DEAD_PAGE = 1000
+_SETTLED_AT_ONCE = 10_000
 
 
 class Api:
@@ -64,7 +67,7 @@ class Api:
 
         def loads(body: bytes) -> Json:
             page = dict(json.loads(body))
-            if "deletedUntil" in page and not page.get("metadata", {}).get("continue"):
+            if "deletedUntil" in page and not _token_in(page):
                 cut(page["deletedUntil"])
             return page
 
@@ -98,9 +101,7 @@ class Api:
     def set_suspend(self, plural: str, name: str, suspend: bool) -> Json:
         """Returns the Job or Queue as it then is."""
         path, patch = self._path(API_VERSION, plural, name), {"spec": {"suspend": suspend}}
-        return _parse(
-            self._transport.request("PATCH", path, body=json.dumps(patch)), shallow_json.loads
-        )
+        return parse(self._transport.request("PATCH", path, body=json.dumps(patch)))
 
     def enqueue(self, queue: str, messages: Sequence[str], fields: Json) -> list[int]:
         """Sends JSON texts without parsing them again, and returns the messages' ids.
@@ -116,7 +117,15 @@ class Api:
         return self._get(self._path(HTTP_API, "queues", queue, "stats"))
 
     def dead(self, queue: str, limit: int | None) -> Iterator[Json]:
-        return self._items(self._path(HTTP_API, "queues", queue, "dead"), limit, exact_json.loads)
+        path = self._path(HTTP_API, "queues", queue, "dead")
+        letters = self._items(path, limit, exact_json.loads, size=_DEAD_PAGE)
+        try:
+            first = list(islice(letters, 1))
+        except ApiError as error:
+            if error.status != HTTPStatus.BAD_REQUEST:
+                raise
+            return self._items(path, limit, exact_json.loads)  # An older Rota has smaller pages.
+        return chain(first, letters)
 
     def peek(self, queue: str, state: str, after: int | None, limit: int | None) -> Iterator[Json]:
         path = self._path(HTTP_API, "queues", queue, "peek")
@@ -130,9 +139,23 @@ class Api:
         return self._get(self._path(HTTP_API, "queues", queue, "errors"))
 
     def settle_dead(self, queue: str, action: str, selection: Json) -> int:
-        """Replays or purges dead letters, and returns how many."""
-        body = json.dumps(selection)
-        return int(self._post(self._path(HTTP_API, "queues", queue, action), body)["count"])
+        """Replays or purges dead letters, and returns how many.
+
+        It goes in batches, as one request for millions would outlast every time limit on its way.
+        """
+        path, body = self._path(HTTP_API, "queues", queue, action), json.dumps(selection)
+        count, token = 0, None
+        while True:
+            try:
+                batch = self._post(path, body, {"limit": _SETTLED_AT_ONCE, "continue": token})
+            except ApiError as error:
+                if not count:
+                    raise
+                done = f"at least {count} were {action.removesuffix('e')}ed before that"
+                raise ApiError(error.status, f"{error.message}; {done}") from None
+            count += int(batch["count"])
+            if not (token := _token_in(batch)):
+                return count
 
     def create(self, plural: str, body: Json) -> Json:
         return self._post(self._path(API_VERSION, plural), json.dumps(body))
@@ -170,7 +193,7 @@ class Api:
     def _get(
         self, path: str, query: Query = NO_QUERY, loads: Callable[..., Any] = shallow_json.loads
     ) -> Json:
-        return _parse(self._transport.request("GET", path, query), loads)
+        return parse(self._transport.request("GET", path, query), loads)
 
     def _get_if_found(self, path: str, query: Query = NO_QUERY) -> Json | None:
         try:
@@ -178,8 +201,8 @@ class Api:
         except NotFoundError:
             return None
 
-    def _post(self, path: str, body: str) -> Json:
-        return _parse(self._transport.request("POST", path, body=body), json.loads)
+    def _post(self, path: str, body: str, query: Query = NO_QUERY) -> Json:
+        return parse(self._transport.request("POST", path, query, body), json.loads)
 
     def _items(
         self,
@@ -189,19 +212,32 @@ class Api:
         first: Query = NO_QUERY,
         size: int = _PAGE,
     ) -> Iterator[Json]:
-        def every_item() -> Iterator[Json]:
-            token = first.get("continue")
-            while True:
-                query = {**first, "limit": min(limit or size, size), "continue": token}
-                page = self._get(path, query, loads)
-                yield from page["items"]
-                if not (token := page.get("metadata", {}).get("continue")):
-                    return
-
-        return islice(every_item(), limit)
+        found = pages(self._transport, path, min(limit or size, size), first, loads)
+        return islice((item for page in found for item in page["items"]), limit)
 
 
-def _parse(body: bytes, loads: Callable[..., Any]) -> Json:
+def pages(
+    transport: Transport,
+    path: str,
+    size: int = _OBJECTS_PAGE,
+    first: Query = NO_QUERY,
+    loads: Callable[..., Any] = shallow_json.loads,
+) -> Iterator[Json]:
+    """Each page of a list, fetched when it is needed. `first` is the query for the first."""
+    token = first.get("continue")
+    while True:
+        query = {**first, "limit": size, "continue": token}
+        yield (page := parse(transport.request("GET", path, query), loads))
+        if not (token := _token_in(page)):
+            return
+
+
+def _token_in(page: Json) -> str | None:
+    token: str | None = page.get("metadata", {}).get("continue")
+    return token
+
+
+def parse(body: bytes, loads: Callable[..., Any] = shallow_json.loads) -> Json:
     try:
         return dict(loads(body))
     except RecursionError:

@@ -13,7 +13,7 @@ from rota.resources.base import Json, Key, key_of
 
 # For each attempt's wait for a node and an image, which its time limit does not count.
 _START_SECONDS = 3600
-# A backfill has a run for each slot, and this many more.
+# The ledger's line_up_backfill() makes a run for each slot, and this many more.
 _BACKFILL_EXTRA_RUNS = 2
 _NEVER = datetime.min.replace(tzinfo=UTC)
 

@@ -99,11 +99,29 @@ async def test_a_forbidden_action_names_the_missing_right(canned, http):
 
 async def test_a_purge_of_more_than_was_confirmed_is_refused(canned, http):
     canned.answers |= {"stats": {"dead": 4}, "purge": {"count": 4}}
-    assert (await http.post(f"{QUEUE}/purge", json={"confirmed": 4})).status == 400
+    assert (await http.post(f"{QUEUE}/purge", json={"confirmed": 4})).status == 409
     assert (await http.post(f"{QUEUE}/purge", json={"all": True, "confirmed": 3})).status == 409
     assert canned.asked("/purge") == []
     assert (await http.post(f"{QUEUE}/purge", json={"all": True, "confirmed": 4})).status == 200
     assert canned.asked("/purge") == [{"all": True}]
+
+
+async def test_a_purge_is_counted_past_the_limit_of_the_stats(canned, http):
+    async def count():
+        return await (await http.post(f"{QUEUE}/count", json={"all": True})).json()
+
+    canned.answers |= {"stats": {"dead": 100_000, "capped": True}, "errors": {"total": 250_000}}
+    assert await count() == {"count": 250_000}
+    purge = await http.post(f"{QUEUE}/purge", json={"all": True, "confirmed": 200_000})
+    assert (purge.status, canned.asked("/purge")) == (409, [])
+    canned.answers["errors"] = ApiError(403, "no")
+    assert await count() == {"count": 100_000, "capped": True}
+
+
+async def test_a_letters_id_keeps_every_digit(canned, http):
+    canned.answers["replay"] = {"count": 1}
+    await http.post(f"{QUEUE}/replay", json={"ids": [str(2**63 - 1)]})
+    assert canned.asked("/replay") == [{"ids": [2**63 - 1]}]
 
 
 @pytest.mark.parametrize(("given", "passed_on"), [(403, 403), (401, 502), (None, 502)])

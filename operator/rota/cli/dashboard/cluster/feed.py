@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 from urllib.parse import quote
 
+from rota.cli.client.api import pages, parse
 from rota.cli.client.survey import Scope, is_forbidden
 from rota.cli.client.transport import ApiError, Transport
-from rota.cli.formats import shallow_json
 from rota.resources.base import API_VERSION, Json, Key, key_of
 
-_PAGE = 500
 _WATCH_SECONDS = 300
 _POLL_SECONDS = 20
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 15
@@ -68,13 +67,9 @@ class Feed:
         return True
 
     def _list(self) -> None:
-        found, token = list[Json](), None
-        while True:
-            query = {"limit": _PAGE, "continue": token}
-            page = _parsed(self._transport.request("GET", self._path, query))
+        found = list[Json]()
+        for page in pages(self._transport, self._path):
             found += map(_slim, page["items"])
-            if not (token := page["metadata"].get("continue")):
-                break
         with self._lock:
             self._objects, self._by_job = {}, {}
             for each in found:
@@ -87,7 +82,7 @@ class Feed:
             self._path, {**query, "timeoutSeconds": _WATCH_SECONDS}, _WATCH_SECONDS + 30
         )
         self.trouble = None
-        for event in map(_parsed, _lines(stream.chunks)):
+        for event in map(parse, _lines(stream.chunks)):
             body = event["object"]
             if event["type"] == "ERROR":
                 raise ApiError(body.get("code"), body.get("message", "the watch failed"))
@@ -119,13 +114,6 @@ def _slim(body: Json) -> Json:
         writer.pop("fieldsV1", None)
     body.setdefault("status", {}).pop("logTail", None)
     return body
-
-
-def _parsed(text: bytes) -> Json:
-    try:
-        return dict(shallow_json.loads(text))
-    except (ValueError, TypeError):
-        raise ApiError(None, "the cluster's answer is not JSON; check your kubeconfig") from None
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

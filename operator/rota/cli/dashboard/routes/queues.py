@@ -1,10 +1,8 @@
 """A Queue's page and its actions."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from http import HTTPStatus
-from typing import Annotated, Self
-
-from pydantic import Field, model_validator
 
 from rota.cli.client.transport import ApiError
 from rota.cli.dashboard.cluster.access import Access, Right
@@ -12,7 +10,6 @@ from rota.cli.dashboard.cluster.connection import Cluster
 from rota.cli.dashboard.cluster.mirror import Mirror
 from rota.cli.dashboard.pages import messages, objects
 from rota.cli.dashboard.routes.protocol import Call, Input, Suspension, not_found, path_of, route
-from rota.queue.admin import STATS_LIMIT
 from rota.resources.base import Json
 
 
@@ -24,22 +21,12 @@ class Browsing(Input):
 
 
 class Letters(Input):
-    """Dead letters: one, those with one error, or all."""
+    """The HTTP API's choice of dead letters. That API checks it."""
 
-    id: Annotated[str, Field(pattern=r"^[0-9]{1,19}$")] | None = None
+    ids: list[int] | None = None
+    """The page sends each as text, because JavaScript would round a large one."""
     error: str | None = None
     all: bool = False
-
-    @model_validator(mode="after")
-    def _is_one_choice(self) -> Self:
-        if [self.id is not None, self.error is not None, self.all].count(True) != 1:
-            raise ValueError("give either id, error or all")
-        return self
-
-    def selection(self) -> Json:
-        if self.id is not None:
-            return {"ids": [int(self.id)]}
-        return {"all": True} if self.all else {"error": self.error}
 
 
 class Purge(Letters):
@@ -112,16 +99,25 @@ class QueueRoutes:
 
     def _count(self, call: Call, letters: Letters) -> Json:
         """Counted now, since a Queue's status is some seconds old."""
-        if letters.id is not None:
-            return {"count": 1}
+        if letters.ids is not None:
+            return {"count": len(letters.ids)}
         if letters.all:
-            stats = self._cluster.api(call.key.namespace).stats(call.key.name)
-            return {"count": stats["dead"], "capped": stats["dead"] >= STATS_LIMIT}
+            return self._count_all(call)
         groups = self.errors(call)["items"]
         if group := next((each for each in groups if each["error"] == letters.error), None):
             return {"count": group["count"]}
         raise ApiError(HTTPStatus.CONFLICT, "That error is no longer among the Queue's commonest.")
 
+    def _count_all(self, call: Call) -> Json:
+        stats = self._cluster.api(call.key.namespace).stats(call.key.name)
+        if stats.get("capped"):
+            # Only `errors` counts them all. A role may forbid it, and an older Rota has no total.
+            with suppress(ApiError):
+                if (total := self.errors(call).get("total")) is not None:
+                    return {"count": total}
+        return {"count": stats["dead"], "capped": bool(stats.get("capped"))}
+
     def _settle(self, call: Call, action: str, letters: Letters) -> Json:
         api = self._cluster.api(call.key.namespace)
-        return {"count": api.settle_dead(call.key.name, action, letters.selection())}
+        selection = letters.model_dump(include={*Letters.model_fields}, exclude_defaults=True)
+        return {"count": api.settle_dead(call.key.name, action, selection)}

@@ -51,6 +51,8 @@ BEGIN
               AND finished_at > as_of - make_interval(secs => q.history_seconds)
             ORDER BY id LIMIT at_most
         );
+    ELSIF wanted = 'dead' THEN
+        RETURN mdb_queue._dead_ids(q.id, after, at_most, as_of);
     END IF;
     RETURN ARRAY(
         SELECT id FROM mdb_queue.messages
@@ -59,7 +61,6 @@ BEGIN
             WHEN 'delayed' THEN NOT exhausted AND lane = ANY (lanes) AND visible_at > as_of
                                 AND receipt IS NULL
             WHEN 'in_flight' THEN receipt IS NOT NULL AND visible_at > as_of
-            WHEN 'dead' THEN exhausted AND visible_at <= as_of
         END
         ORDER BY id LIMIT at_most
     );

@@ -18,13 +18,17 @@ DECLARE
     q       mdb_queue.queues := mdb_queue._open(queue, 'consumers');
     started timestamptz := clock_timestamp();
     locked  bigint[];
+    lowest  bigint;
+    highest bigint;
 BEGIN
     PERFORM mdb_queue._check_list('ids', ids, NULL) WHERE ids IS NOT NULL;
+    -- With stale statistics, the planner would rather walk every dead letter than look up each id.
+    SELECT min(id), max(id) INTO lowest, highest FROM unnest(ids) id;
 
     locked := ARRAY(
         SELECT m.id FROM mdb_queue.messages m
         WHERE m.queue_id = q.id AND m.exhausted AND m.visible_at <= started
-          AND (ids IS NULL OR m.id = ANY (ids))
+          AND (ids IS NULL OR m.id = ANY (ids) AND m.id BETWEEN lowest AND highest)
           AND (error IS NULL OR mdb_queue._headline(m) = error)
         ORDER BY m.id FOR UPDATE
     );
@@ -83,6 +87,25 @@ BEGIN
     GROUP BY 1 ORDER BY 2 DESC, 1;
 END $$;
 
+-- The first ids after `after` of the letters that had died by then.
+CREATE OR REPLACE FUNCTION mdb_queue._dead_ids(
+    queue integer, after bigint, at_most integer, died_by timestamptz
+) RETURNS bigint[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_sort = off
+SET jit = off AS $$
+BEGIN
+    -- Only messages_exhausted has this order, so the planner cannot walk the backlog by its key.
+    RETURN ARRAY(
+        SELECT m.id FROM mdb_queue.messages m
+        WHERE (m.queue_id, m.id) > (queue, after) AND m.queue_id <= queue
+          AND m.exhausted AND m.visible_at <= died_by
+          AND m.id NOT IN (SELECT acks.id FROM mdb_queue.acks)
+        ORDER BY m.queue_id, m.id
+        LIMIT at_most
+    );
+END $$;
+
 -- A page of mdb_queue.dead_messages. The view's security barrier would have it sort them all.
 CREATE OR REPLACE FUNCTION mdb_queue._dead_page(queue text, after bigint, at_most integer)
 RETURNS TABLE (
@@ -99,14 +122,10 @@ BEGIN
         PERFORM mdb_queue._refuse_range('limit', at_most, 1, 1000);
     END IF;
 
-    -- Only messages_exhausted has this order, so the planner cannot walk the backlog by its key.
     RETURN QUERY
     SELECT m.id, m.payload, m.attempt::integer, mdb_queue._last_error(m),
            m.enqueued_at, m.visible_at
     FROM mdb_queue.messages m
-    WHERE (m.queue_id, m.id) > (q.id, after) AND m.queue_id <= q.id
-      AND m.exhausted AND m.visible_at <= clock_timestamp()
-      AND m.id NOT IN (SELECT acks.id FROM mdb_queue.acks)
-    ORDER BY m.queue_id, m.id
-    LIMIT at_most;
+    WHERE m.id = ANY ((SELECT mdb_queue._dead_ids(q.id, after, at_most, clock_timestamp()))::bigint[])
+    ORDER BY m.id;
 END $$;

@@ -25,7 +25,7 @@ const VERBS = {
   },
 };
 
-/** The buttons for `letters`, which is {id}, {error} or {all: true}. */
+/** The buttons for `letters`, which is {ids}, {error} or {all: true}. */
 export function settleActions(queue, letters, onDone = () => {}) {
   return Object.entries(VERBS).map(([verb, { label, past, icon, effect }]) => {
     async function confirm() {

@@ -28,7 +28,9 @@ export async function showMessage(queue, id) {
     const message = await get(`${queue.path}/messages/${id}`);
     fill(body, contentOf(message));
     if (message.state === "dead") {
-      dialog.querySelector("footer").prepend(...settleActions(queue, { id }, () => dialog.close()));
+      dialog
+        .querySelector("footer")
+        .prepend(...settleActions(queue, { ids: [id] }, () => dialog.close()));
     }
   } catch (problem) {
     fill(body, problemNotice(problem));
