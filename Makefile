@@ -41,7 +41,7 @@ cgroup-v2: $(VENV)/ready ## The agent's units under cgroup v2, in an emulated ma
 bench: $(VENV)/ready ## The benchmarks, each beside its peer
 	hack/require check browser bench
 	$(BIN)/python -m tests.bench.queue
-	$(BIN)/python -m tests.bench.dashboard
+	$(BIN)/python -m tests.bench.interfaces
 	$(BIN)/python -m tests.bench.ledger
 	$(MAKE) up
 	$(IN_CLUSTER) $(BIN)/python -m tests.bench.jobs

@@ -9,6 +9,7 @@ from pydantic.config import JsonDict
 from pydantic.json_schema import WithJsonSchema
 
 from rota.resources.free_form import require_shallow
+from rota.resources.years import YEARS
 
 GROUP = "rota.dev"
 VERSION = "v1alpha1"
@@ -54,7 +55,7 @@ def phase_is_final_after(*unfinished: str) -> tuple[str, str]:
 
 
 # A time in a spec. The API server would take years that neither Python nor PostgreSQL can hold.
-EARLIEST, LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
+EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC) for year in (YEARS.start, YEARS.stop))
 _IN_RANGE = f"self >= timestamp('{rfc3339(EARLIEST)}') && self < timestamp('{rfc3339(LATEST)}')"
 OUT_OF_RANGE = f"must be in the years {EARLIEST.year} to {LATEST.year - 1}"
 GivenTime = Annotated[Time, Field(json_schema_extra=rules((_IN_RANGE, OUT_OF_RANGE)))]

@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 
-from tests.bench.jobs import agent, declared, neighbours, pods, starts
+from tests.bench.jobs import agent, declared, neighbours, plugin, pods, starts
 from tests.cluster.harness import request
 
 CASES = {
@@ -12,6 +12,7 @@ CASES = {
     "pods": pods.run,
     "agent": agent.run,
     "neighbours": neighbours.run,
+    "plugin": plugin.run,
     "declared": declared.run,
 }
 

@@ -242,9 +242,7 @@ async def test_a_long_page_of_dead_letters_is_bounded_and_misses_none(db, http, 
     assert pages == [ids[:5], ids[5:9], ids[9:]]
 
 
-@pytest.mark.parametrize("most", [1000, 100], ids=["this Rota", "an older one"])
-async def test_an_export_has_every_dead_letter(db, plugin, monkeypatch, most):
-    monkeypatch.setattr(queues, "MAX_DEAD_PAGE", most)
+async def test_an_export_has_every_dead_letter(db, plugin):
     assert "has no dead letters" in (await plugin("dead work")).stderr
     ids = kill(db, "a" * 100) + kill(db, "b" * 5)
     exported = await plugin("dead work --limit 0 -o json")

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from http import HTTPStatus
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
@@ -118,14 +117,7 @@ class Api:
 
     def dead(self, queue: str, limit: int | None) -> Iterator[Json]:
         path = self._path(HTTP_API, "queues", queue, "dead")
-        letters = self._items(path, limit, exact_json.loads, size=_DEAD_PAGE)
-        try:
-            first = list(islice(letters, 1))
-        except ApiError as error:
-            if error.status != HTTPStatus.BAD_REQUEST:
-                raise
-            return self._items(path, limit, exact_json.loads)  # An older Rota has smaller pages.
-        return chain(first, letters)
+        return self._items(path, limit, exact_json.loads, size=_DEAD_PAGE)
 
     def peek(self, queue: str, state: str, after: int | None, limit: int | None) -> Iterator[Json]:
         path = self._path(HTTP_API, "queues", queue, "peek")
