@@ -1,4 +1,4 @@
-"""The operator's copy of the Jobs, by app service and by the Queue that triggers them."""
+"""The operator's copy of the Jobs, by app service, by the Queue that triggers them, and Stalled."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -10,6 +10,7 @@ from rota.kube import apis
 from rota.kube.client import Kube
 from rota.resources.base import Json, Key, key_of
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
@@ -19,6 +20,7 @@ class JobCache(Cache[SeenJob]):
         self._dirty = dirty
         self._members: dict[Key, set[Key]] = {}
         self._drainers: dict[Key, set[Key]] = {}
+        self._stalled: dict[str, set[Key]] = {}
         self._deleted: dict[Key, set[tuple[Key, str]]] = {}
         self._undeclared: dict[Key, bool] = {}
         """Jobs whose latest spec the ledger may lack, each with whether it had an earlier one."""
@@ -28,6 +30,9 @@ class JobCache(Cache[SeenJob]):
 
     def triggered_by(self, queue: Key) -> list[SeenJob]:
         return [self.items[key] for key in self._drainers.get(queue, ())]
+
+    def stalled_in(self, namespace: str) -> list[SeenJob]:
+        return [self.items[key] for key in sorted(self._stalled.get(namespace, ()))]
 
     def app_services(self) -> Iterable[Key]:
         return self._members.keys()
@@ -66,7 +71,13 @@ class JobCache(Cache[SeenJob]):
         super().seen(body, deleted)
 
     def _read(self, body: Json, old: SeenJob | None) -> SeenJob:
-        return SeenJob.read(body, old)
+        job = SeenJob.read(body, old)
+        # Here, since `_changed` does not hear of a status.
+        if job.status.condition("Stalled"):
+            self._stalled.setdefault(job.key.namespace, set()).add(job.key)
+        else:
+            _discard(self._stalled, job.key.namespace, job.key)
+        return job
 
     def _changed(self, old: SeenJob | None, new: SeenJob | None) -> None:
         if old:
@@ -74,6 +85,8 @@ class JobCache(Cache[SeenJob]):
             _discard(self._members, old.app_service, old.key)
             if old.queue:
                 _discard(self._drainers, old.queue, old.key)
+        if old and not new:
+            _discard(self._stalled, old.key.namespace, old.key)
         if new:
             self._undeclared[new.key] = old is not None
             self._members.setdefault(new.app_service, set()).add(new.key)
@@ -84,7 +97,7 @@ class JobCache(Cache[SeenJob]):
             self._dirty.wake_invocations([job.key])
 
 
-def _discard(index: dict[Key, set[T]], key: Key, item: T) -> None:
+def _discard(index: dict[K, set[T]], key: K, item: T) -> None:
     if (items := index.get(key)) is not None:
         items.discard(item)
         if not items:

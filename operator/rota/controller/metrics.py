@@ -68,11 +68,9 @@ def of_jobs(jobs: Sequence[JobFigures]) -> Iterator[Metric]:
         return _gauge(f"rota_job_{name}", meaning, "job_name", jobs, value)
 
     yield gauge(
-        "last_success_timestamp_seconds",
-        "When it last succeeded.",
-        lambda j: _epoch(j.last_success_at),
+        "last_success_timestamp_seconds", "When it last succeeded.", lambda j: j.last_success_at
     )
-    yield gauge("next_fire_timestamp_seconds", "Its next tick.", lambda j: _epoch(j.next_tick))
+    yield gauge("next_fire_timestamp_seconds", "Its next tick.", lambda j: j.next_tick)
     yield gauge(
         "consecutive_failures", "Failures since its last success.", lambda j: j.consecutive_failures
     )
@@ -82,12 +80,12 @@ def of_jobs(jobs: Sequence[JobFigures]) -> Iterator[Metric]:
     yield gauge(
         "last_start_delay_seconds",
         "From the fire to the start of its last finished run.",
-        lambda j: _between(j.last_run.scheduled_for, j.last_run.started_at) if j.last_run else None,
+        lambda j: j.last_start_delay,
     )
     yield gauge(
         "last_duration_seconds",
         "How long its last finished run took, retries included.",
-        lambda j: _between(j.last_run.started_at, j.last_run.finished_at) if j.last_run else None,
+        lambda j: j.last_duration,
     )
 
 

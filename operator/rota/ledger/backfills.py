@@ -23,6 +23,17 @@ class BackfillCalls(Connection):
         )
         return Coverage(**row)
 
+    async def backfill_obstacle(self, backfill: Backfill, job_uid: str) -> Reason | None:
+        """Why `begin_backfill` would have it wait, if it would."""
+        reason = await self._value(
+            "backfill_obstacle",
+            uid=backfill.metadata.uid,
+            namespace=backfill.key.namespace,
+            job=backfill.spec.job,
+            job_uid=job_uid,
+        )
+        return Reason(reason) if reason else None
+
     async def begin_backfill(
         self, backfill: Backfill, job_uid: str, ticks: list[datetime], left_out: int
     ) -> Reason | None:

@@ -143,12 +143,14 @@ class OperatorLedger(BackfillCalls, PodCalls, SpaceCalls):
         """`newest` is the highest id that is ready, or None if too many are to tell."""
         return bool(await self._value("fire_for_queue", **job._asdict(), head=head, newest=newest))
 
-    async def declare_job(self, job: JobDeclaration) -> None:
-        as_json = {
-            "spec": job.spec and Jsonb(job.spec.to_json()),
-            "pulls": Jsonb([each.model_dump() for each in job.pulls]),
-        }
-        await self._rows("declare_job", **dict(job) | as_json)
+    async def declare_jobs(self, *jobs: JobDeclaration) -> None:
+        """All or none. Each stays locked until the last is done, so a caller passes few."""
+        rows = [
+            job.model_dump(mode="json", exclude={"spec"})
+            | {"spec": job.spec and job.spec.to_json()}
+            for job in jobs
+        ]
+        await self._rows("declare_jobs", jobs=Jsonb(rows))
 
     async def remove_job(self, job: Key, uid: str, seen: bool) -> None:
         await self._rows("remove_job", **job._asdict(), uid=uid, seen=seen)

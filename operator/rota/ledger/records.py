@@ -1,6 +1,7 @@
 """The rows that pass between the ledger and the programs."""
 
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -86,15 +87,29 @@ class Ending(Record):
     finished_at: datetime | None
 
 
-class JobFigures(Named):
+class JobFigures(NamedTuple):
+    """A Job's metrics, with times in seconds. Not a Record, as each scrape reads every Job's."""
+
+    namespace: str
+    name: str
+    next_tick: float | None
+    last_success_at: float | None
+    last_start_delay: float | None
+    last_duration: float | None
+    consecutive_failures: int
+    consecutive_skips: int
+
+    @property
+    def key(self) -> Key:
+        return Key(self.namespace, self.name)
+
+
+class JobRow(Named):
     next_tick: datetime | None
     last_success_at: datetime | None
     last_run: Ending | None
     consecutive_failures: int
     consecutive_skips: int
-
-
-class JobRow(JobFigures):
     uid: str
     generation: int
     edited_at: datetime | None
@@ -373,6 +388,14 @@ class AppServiceRows(Record):
     active_specs: list[JobSpec]
     busy_since: dict[str, datetime] = {}
     """When the oldest run of each host that has any began."""
+
+    @cached_property
+    def copies(self) -> dict[tuple[str | None, PullPolicy | None], list[WantedImage]]:
+        """`images` by image and pull policy, with one for each host."""
+        found: dict[tuple[str | None, PullPolicy | None], list[WantedImage]] = {}
+        for each in self.images:
+            found.setdefault((each.image, each.policy), []).append(each)
+        return found
 
     @property
     def hosted(self) -> tuple[Declaration | None, list[HostRow]]:

@@ -187,7 +187,7 @@ class Ledger(AsyncExitStack):
         times = dict.fromkeys(("edited_at", "timed_at"), accepted or self.now)
         row = await self.row(job)
         if declared := declaration_for(job.model_copy(update=times), row, runnable, self.now):
-            await self.operator.declare_job(declared)
+            await self.operator.declare_jobs(declared)
         return job
 
     async def fire_key(self, job, remembered=()):

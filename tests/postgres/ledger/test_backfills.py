@@ -308,3 +308,19 @@ async def test_lining_up_a_tick_does_not_read_the_jobs_history(blank):
         connection.execute("SELECT rota_operator.advance_backfill(%s, '{}', 10)", [uid])
         assert [name for name, rows in connection.execute(READ) if rows >= 600] == []
     assert ledger.value("SELECT taken FROM rota.backfills") == 4
+
+
+async def test_the_ledger_says_why_a_backfill_must_wait_before_it_has_the_ticks(ledger):
+    job = await hourly(ledger)
+    first, second = Filling(ledger, job, 2), Filling(ledger, job, 2, until=NOON - 2 * HOUR)
+
+    async def obstacle(filling):
+        return await ledger.operator.backfill_obstacle(filling.body, job.metadata.uid)
+
+    await ledger.declare(job, runnable=False)
+    assert await obstacle(first) == await first.begin() == "JobStalled"
+    await ledger.declare(job)
+    assert await obstacle(first) is None
+    await first.started()
+    assert (await obstacle(first), await obstacle(second)) == (None, "WaitingForBackfill")
+    assert await first.begin() is None  # as when two replicas begin it

@@ -1,15 +1,18 @@
 """No call about one run reads the rows of the others, whatever its plan was made for.
 
-Plans are cached while the ledger is quiet, and then one tick opens thousands of runs.
+Plans are cached while the ledger is quiet, and then one tick opens thousands of runs. The crowd
+is in the same namespace, since most indexes begin with that.
 """
 
 from collections import Counter
+from datetime import UTC, datetime
 
 import pytest
 
+from rota.controller.space.keeper import SpaceKeeper
 from rota.ledger.connection import Connection
 from rota.resources.base import Key
-from tests.postgres.ledger.harness import APP, CLUSTER, EXIT_1, key_of
+from tests.postgres.ledger.harness import APP, CLUSTER, EXIT_1, NAMESPACE, key_of
 
 CROWD = 600
 READ = """SELECT relname, pg_stat_get_xact_tuples_returned(oid) AS rows FROM pg_class
@@ -17,30 +20,43 @@ READ = """SELECT relname, pg_stat_get_xact_tuples_returned(oid) AS rows FROM pg_
 NEIGHBOURS = f"""
     INSERT INTO rota.jobs
         (namespace, name, uid, generation, app_service, spec, pulls, cron, zone, next_tick)
-    SELECT 'crowd', 'job-' || n, gen_random_uuid(), 1, app_service,
+    SELECT namespace, 'job-' || n, gen_random_uuid(), 1, app_service,
            spec, pulls, '0 0 1 1 *', 'UTC', '2031-01-01'
     FROM rota.jobs, generate_series(1, {CROWD}) n WHERE name = 'neighbour'
 """
 FINISHED = """
-    SELECT rota_operator.line_up(j, 'Queue') FROM rota.jobs j WHERE namespace = 'crowd';
+    SELECT rota_operator.line_up(j, 'Queue') FROM rota.jobs j WHERE app_service = 'crowd';
     UPDATE rota.invocations SET phase = 'Succeeded', finished_at = created_at
-    WHERE namespace = 'crowd';
+    WHERE app_service = 'crowd';
     UPDATE rota.invocations SET publish_at = NULL, gone = true;
     INSERT INTO rota.attempts
         (invocation, number, namespace, node, lease_until, started_at, finished_at)
     SELECT id, 1, namespace, 'node-b', created_at, created_at, created_at FROM rota.invocations
-    WHERE namespace = 'crowd'
+    WHERE app_service = 'crowd'
+"""
+HOLDINGS = """
+    INSERT INTO rota.forgotten_ticks SELECT namespace, 0, name, now(), now() FROM rota.jobs;
+    INSERT INTO rota.cut_histories SELECT namespace, 0, name, '2030-06-03' FROM rota.jobs;
+    INSERT INTO rota.app_services (namespace, name, verdict, missing, pod_base)
+    SELECT namespace, name, '{}', '[]', '{}' FROM rota.jobs
+"""
+# They are all past retention, and each has a log.
+EXPIRED = """
+    UPDATE rota.invocations SET finished_at = '2020-01-01'::timestamptz + random() * interval '1 day';
+    UPDATE rota.attempts SET log_bytes = 1, finished_at = '2020-01-01';
+    INSERT INTO rota.log_chunks SELECT invocation, 1, 0, 'x' FROM rota.attempts;
+    INSERT INTO rota.log_usage SELECT namespace, count(*) FROM rota.attempts GROUP BY 1
 """
 # A third of them have started, a third are unclaimed and a third wait for a slot.
 OPEN = f"""
     SELECT rota_operator.line_up(j, 'Queue') FROM rota.jobs j, generate_series(1, 3)
-    WHERE namespace = 'crowd';
-    SELECT rota_operator.fill_slots(namespace, name) FROM rota.jobs WHERE namespace = 'crowd';
+    WHERE app_service = 'crowd';
+    SELECT rota_operator.fill_slots(namespace, name) FROM rota.jobs WHERE app_service = 'crowd';
     SELECT rota_agent.start('node-b', key, (c ->> 'id')::uuid, 1, (c ->> 'host')::uuid, ''),
            rota_agent.append_log('node-b', key, (c ->> 'id')::uuid, 1, 0, 0, 'x')
     FROM CAST('{key_of("node-b")}' AS text) key, rota_agent.claim('node-b', key, 600) c;
     UPDATE rota.invocations SET uid = id, publish_at = '2031-01-01'
-    WHERE namespace = 'crowd' AND NOT gone
+    WHERE app_service = 'crowd' AND NOT gone
 """
 
 
@@ -73,21 +89,19 @@ async def live_a_little(ledger):
     await operator.remove_job(job.key, job.metadata.uid, seen=True)
 
 
-@pytest.mark.parametrize("past", ["", FINISHED], ids=["new", "idle"])
-async def test_calls_read_only_their_own_rows(blank, monkeypatch, past):
-    ledger = await blank.furnished()
-    crowd = Key("crowd", "default")
-    await ledger.app_service(crowd)
-    await ledger.host("node-b", crowd)
-    await ledger.agent("node-b")
-    await ledger.job("neighbour", namespace="crowd", concurrency=2)
-    if past:
-        ledger.sql(f"{NEIGHBOURS}; {past}")
-    ledger.sql("VACUUM ANALYZE rota.jobs, rota.invocations, rota.attempts, rota.log_chunks")
-    await live_a_little(ledger)
-    ledger.sql(OPEN if past else f"{NEIGHBOURS}; {OPEN}")
-    await live_a_little(ledger)  # the first scan passes dead entries, and marks them
+async def look_around(ledger):
+    """What an operator does every few seconds."""
+    await ledger.tick(seconds=1)
+    await ledger.watch()
+    await ledger.unpublished()
+    await ledger.operator.claim_pods(16)
+    await ledger.operator.unfinished_backfills()
+    await ledger.operator.expire(10)
+    await SpaceKeeper(ledger.operator).step()
 
+
+async def wasteful_calls(monkeypatch, work):
+    """The calls that read half a crowd or more, each with the index that it did so in."""
     call, wasteful = Connection._rows_on, set()
 
     async def rows_read(connection):
@@ -103,5 +117,43 @@ async def test_calls_read_only_their_own_rows(blank, monkeypatch, past):
         return result
 
     monkeypatch.setattr(Connection, "_rows_on", counted)
+    await work
+    return sorted(wasteful)
+
+
+@pytest.fixture
+async def ledger(blank):
+    ledger, crowd = await blank.furnished(), Key(NAMESPACE, "crowd")
+    await ledger.app_service(crowd)
+    await ledger.host("node-b", crowd)
+    await ledger.agent("node-b")
+    await ledger.job("neighbour", app_service="crowd", concurrency=2)
+    return ledger
+
+
+@pytest.mark.parametrize("past", ["", FINISHED], ids=["new", "idle"])
+async def test_calls_read_only_their_own_rows(ledger, monkeypatch, past):
+    if past:
+        ledger.sql(f"{NEIGHBOURS}; {past}")
+    ledger.sql("VACUUM ANALYZE rota.jobs, rota.invocations, rota.attempts, rota.log_chunks")
     await live_a_little(ledger)
-    assert sorted(wasteful) == []
+    ledger.sql(OPEN if past else f"{NEIGHBOURS}; {OPEN}")
+    await live_a_little(ledger)  # the first scan passes dead entries, and marks them
+    assert await wasteful_calls(monkeypatch, live_a_little(ledger)) == []
+
+
+@pytest.mark.parametrize("backlog", ["", EXPIRED], ids=["idle", "expiring"])
+async def test_background_loops_do_not_read_all_that_is_held(ledger, monkeypatch, backlog):
+    await look_around(ledger)
+    ledger.sql(f"{NEIGHBOURS}; {FINISHED}; {HOLDINGS}; {backlog}")
+    await look_around(ledger)
+    assert await wasteful_calls(monkeypatch, look_around(ledger)) == []
+
+
+async def test_a_tick_of_more_jobs_than_one_statement_takes_fires_each_once(ledger):
+    ledger.sql(NEIGHBOURS)
+    await ledger.tick(seconds=(datetime(2031, 1, 1, tzinfo=UTC) - ledger.now).total_seconds())
+    fired = ledger.sql(
+        "SELECT count(*), count(DISTINCT job) FROM rota.invocations WHERE holds_slot"
+    )
+    assert fired == [(CROWD, CROWD)]

@@ -83,6 +83,16 @@ async def test_an_edit_that_the_ledger_refuses_stops_no_other(ledger, replica):
     assert [replica.jobs.is_declared(job.key) for job in jobs] == [False, True]
 
 
+async def test_an_app_services_jobs_are_declared_a_hundred_to_a_commit(ledger, replica):
+    for n in range(101):
+        replica.watches(job_of(f"job-{n}"))
+    ledger.sql("UPDATE rota.ledger SET verified_for = NULL")
+    listing = Listing({NAMESPACE: await ledger.operator.namespace_uid(NAMESPACE)})
+    await replica.passes.declare_jobs(APP, listing)
+    commits = ledger.sql("SELECT count(*) FROM rota.jobs GROUP BY xmin::text ORDER BY 1")
+    assert commits == [(1,), (100,)]
+
+
 async def test_until_it_is_verified_a_ledger_takes_listed_jobs_unread(ledger, replica):
     replica.watches(job := job_of("new"))
     listing = Listing({NAMESPACE: await ledger.operator.namespace_uid(NAMESPACE)})

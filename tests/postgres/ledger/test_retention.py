@@ -1,6 +1,10 @@
 """Which objects are pruned, and which records are forgotten."""
 
-from tests.postgres.ledger.harness import APP, COMPLETED, EXIT_1
+from functools import partial
+
+import pytest
+
+from tests.postgres.ledger.harness import APP, COMPLETED, EXIT_1, NOON
 
 
 async def finished(ledger, job, outcomes, **fields):
@@ -46,8 +50,9 @@ async def test_old_records_go_in_batches_unless_their_object_is_still_there(ledg
     pruned += await finished(ledger, job, [COMPLETED])
     for run in pruned:
         await ledger.operator.remove_object(run.key, run.uid, seen=True)
-    # Each batch takes records as well as logs, so that a stream of logs cannot starve them.
-    assert [await ledger.operator.expire(2) for _ in range(5)] == [2, 3, 4, 2, 0]
+    # A batch takes two records with their logs, and two more logs.
+    assert [await ledger.operator.expire(2) for _ in range(4)] == [6, 4, 1, 0]
+    assert ledger.sql("SELECT bytes, chunks FROM rota.log_usage") == [(5, 1)]
     assert [state.name for state in await ledger.states(job)] == [kept.name, pruned[-1].name]
     await ledger.operator.observe(kept)
     assert await ledger.claim() == []
@@ -66,3 +71,33 @@ async def test_a_job_that_stays_missing_is_forgotten_with_its_keys(ledger):
     ledger.advance(days=2)
     await ledger.operator.expire(10)
     assert await ledger.row(job) is None
+
+
+@pytest.mark.parametrize("job_goes_first", [True, False])
+async def test_the_note_of_forgotten_ticks_goes_with_the_last_of_a_job(ledger, job_goes_first):
+    job, notes = await ledger.job(schedule="@hourly"), "SELECT count(*) FROM rota.forgotten_ticks"
+    for _ in range(2):
+        await ledger.tick(hours=1)
+        await ledger.run()
+    for each in await ledger.publish():
+        await ledger.operator.remove_object(each.key, each.uid, seen=True)
+    ledger.advance(days=31)
+    remove = partial(ledger.operator.remove_job, job.key, job.metadata.uid, seen=True)
+    expire = partial(ledger.operator.expire, 1)
+    for step in (expire, remove, expire) if job_goes_first else (expire, expire, remove):
+        before = ledger.value(notes)
+        await step()
+    assert (before, ledger.value(notes)) == (1, 0)
+
+
+async def test_a_jobs_figures_are_in_seconds(ledger):
+    await ledger.job(schedule="@hourly")
+    noon = NOON.timestamp()
+    assert await ledger.operator.job_figures() == [
+        ("shop", "report", noon + 3600, None, None, None, 0, 0)
+    ]
+    await ledger.tick(hours=1, seconds=2)
+    await ledger.run()
+    assert await ledger.operator.job_figures() == [
+        ("shop", "report", noon + 7200, noon + 3603, 2, 1, 0, 0)
+    ]

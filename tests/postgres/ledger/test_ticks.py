@@ -68,7 +68,7 @@ async def test_an_edit_that_crosses_a_tick_does_not_fire_it_again(ledger):
     before = await ledger.row(job)
     await ledger.tick(minutes=1)
     late = edited(job, schedule="1-59 * * * *")
-    await ledger.operator.declare_job(declaration_for(late, before, True, NOON))
+    await ledger.operator.declare_jobs(declaration_for(late, before, True, NOON))
     await ledger.tick()
     await ledger.tick(minutes=1)
     assert await ticks(ledger, job) == [NOON + MINUTE, NOON + 2 * MINUTE]
@@ -180,7 +180,7 @@ async def test_a_slower_replica_cannot_put_an_older_spec_back(ledger):
     slow += [declaration_for(job_of("report"), None, True, NOON)]  # an earlier Job of that name
     await ledger.declare(edited(second, max_retries=3))
     for each in slow:
-        await ledger.operator.declare_job(each)
+        await ledger.operator.declare_jobs(each)
     assert ledger.sql("SELECT generation, spec -> 'maxRetries' FROM rota.jobs") == [(3, 3)]
 
     # The cluster has been restored, and the API server itself has the older one.
@@ -192,5 +192,5 @@ async def test_a_slower_replica_cannot_bring_a_deleted_job_back(ledger):
     job = await ledger.job()
     slow = declaration_for(edited(job), await ledger.row(job), True, NOON)
     await ledger.operator.remove_job(job.key, job.metadata.uid, seen=True)
-    await ledger.operator.declare_job(slow)
+    await ledger.operator.declare_jobs(slow)
     assert await ledger.row(job) is None

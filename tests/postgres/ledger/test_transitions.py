@@ -112,7 +112,7 @@ class Crowd:
         row = (await operator.app_service(APP, [CHURNED])).jobs.get(CHURNED)
         declared = declaration_for(job, None, True, NOON)
         read = {"old_uid": row.uid, "old_generation": row.generation} if row else {}
-        await operator.declare_job(declared.model_copy(update=read))
+        await operator.declare_jobs(declared.model_copy(update=read))
 
     async def agent(self, dice, agent, held):
         for claim in await agent.claim(dice.randint(1, 3)):

@@ -1,9 +1,10 @@
 """Carries out a plan's changes. One that fails stops none of the others."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from http import HTTPStatus
+from itertools import groupby
 from typing import assert_never
 
 import psycopg
@@ -20,6 +21,11 @@ from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import JobDeclaration
 from rota.resources.base import Json, Key
 
+# Jobs that are declared together stay locked together, and a tick may wait for them.
+JOBS_PER_COMMIT = 100
+
+Batch = dict[Subject, InLedger]
+
 
 class Applier:
     def __init__(self, ledger: OperatorLedger, kube: Kube, jobs: JobCache) -> None:
@@ -33,14 +39,8 @@ class Applier:
         A change to the ledger that meets an outage raises instead, as the rest would too.
         """
         failures = dict(seen.failures)
-        for subject, change in changes.items():  # in order, as each may rest on those before it
-            if isinstance(change, InLedger):
-                try:
-                    await apply_in_ledger(self._ledger, seen.key, change)
-                except psycopg.OperationalError:
-                    raise
-                except Exception as error:
-                    failures[subject] = error
+        for batch in _batches(changes):  # in order, as each may rest on those before it
+            failures |= await self._commit(seen.key, batch)
 
         writes: dict[Subject, InCluster] = {
             subject: change for subject, change in changes.items() if isinstance(change, InCluster)
@@ -52,6 +52,24 @@ class Applier:
             elif not isinstance(result, BaseException):
                 seen = after(seen, change, result)
         return replace(seen, failures=failures)
+
+    async def _commit(self, key: Key, batch: Batch) -> dict[Subject, Exception]:
+        """Returns the failures."""
+        try:
+            if jobs := [each for each in batch.values() if isinstance(each, JobDeclaration)]:
+                await self._ledger.declare_jobs(*jobs)
+            else:
+                await apply_in_ledger(self._ledger, key, *batch.values())
+        except psycopg.OperationalError:
+            raise
+        except Exception as error:
+            if len(batch) == 1:
+                return dict.fromkeys(batch, error)
+            failures: dict[Subject, Exception] = {}
+            for subject, change in batch.items():  # to find the one at fault
+                failures |= await self._commit(key, {subject: change})
+            return failures
+        return {}
 
     async def _write(self, change: InCluster) -> Json | None:
         kube = self._kube
@@ -98,6 +116,15 @@ class Applier:
                 return
 
 
+def _batches(changes: Changes) -> Iterator[Batch]:
+    """The changes to the ledger, each alone, but for declarations of Jobs that come in a row."""
+    in_ledger = ((s, change) for s, change in changes.items() if isinstance(change, InLedger))
+    for are_jobs, group in groupby(in_ledger, lambda each: isinstance(each[1], JobDeclaration)):
+        alike, size = list(group), JOBS_PER_COMMIT if are_jobs else 1
+        for start in range(0, len(alike), size):
+            yield dict(alike[start : start + size])
+
+
 def after(seen: Observation, change: InCluster, answer: Json | None) -> Observation:
     """The observation as it stands once a write has succeeded, which spares reading it back."""
     if (cluster := seen.cluster) is None:
@@ -129,7 +156,7 @@ async def apply_in_ledger(ledger: OperatorLedger, key: Key, change: InLedger) ->
         case do.RecordPull(wanted, requested_at, image_id, error):
             await ledger.record_pull(wanted, requested_at, image_id, error)
         case JobDeclaration():
-            await ledger.declare_job(change)
+            await ledger.declare_jobs(change)
         case do.RemoveJob(job, uid, seen):
             await ledger.remove_job(job, uid, seen)
         case do.FireKey(job, generation, digest, succeeded):

@@ -106,6 +106,9 @@ class BackfillReconciler(Cache[Backfill]):
             return Reason.JOB_NOT_FOUND
         if job.problem or not await self._dirty.settled(job.app_service):
             return Reason.JOB_STALLED
+        # Asked first, as a long range takes a while to work out, and a wait may last for days.
+        if reason := await self._ledger.backfill_obstacle(backfill, job.metadata.uid):
+            return reason
         asked, created = backfill.spec, backfill.metadata.creation_timestamp
         ticks = await asyncio.to_thread(ticks_of, job, asked, created)
         if backfill.status.started_at:  # the ledger has lost it, so it goes on from its status

@@ -23,7 +23,7 @@ MAX_MESSAGE = 500
 MAX_LOG = 2000
 
 Resources = Mapping[str, Job | Queue]
-"""A namespace's Jobs and Queues, by UID."""
+"""A namespace's Queues, and its Jobs that are Stalled or that the casebook names, by UID."""
 
 
 @dataclass

@@ -53,7 +53,7 @@ class NotifierReconciler(Cache[Notifier]):
         self._allowed = allowed
         self._jobs = jobs
         self._queues = queues
-        self._recorder = Recorder(outbox, self._find_job)
+        self._recorder = Recorder(outbox, jobs.items, self._find_job)
         self._dirty = WorkQueue("Notifier", workers=16)
         self._alarm = Alarm()
         self._listed_at = 0.0
@@ -153,11 +153,13 @@ class NotifierReconciler(Cache[Notifier]):
         return PASS_SECONDS
 
     def _resources(self, names: set[str]) -> dict[str, dict[str, Job | Queue]]:
-        found: dict[str, dict[str, Job | Queue]] = {name: {} for name in names}
-        for cache in (self._jobs.items, self._queues):
-            for key, resource in cache.items():
-                if key.namespace in found:
-                    found[key.namespace][resource.metadata.uid] = resource
+        """For each namespace, those whose status may have something to tell."""
+        found: dict[str, dict[str, Job | Queue]] = {
+            name: {job.metadata.uid: job for job in self._jobs.stalled_in(name)} for name in names
+        }
+        for key, queue in self._queues.items():
+            if key.namespace in found:
+                found[key.namespace][queue.metadata.uid] = queue
         return found
 
     async def _record(

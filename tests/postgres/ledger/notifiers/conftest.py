@@ -61,7 +61,7 @@ class Desk(AsyncExitStack):
     def __init__(self, ledger):
         super().__init__()
         self.ledger = ledger
-        self.resources, self.secrets = {}, {}
+        self.jobs, self.secrets = {}, {}
         self.allowed = Allowed.parse(["127.0.0.1"])
 
     async def __aenter__(self):
@@ -71,9 +71,9 @@ class Desk(AsyncExitStack):
 
     def another_recorder(self):
         async def find_job(key):
-            return next((each for each in self.resources.values() if each.key == key), None)
+            return self.jobs.get(key)
 
-        return Recorder(self.outbox, find_job)
+        return Recorder(self.outbox, self.jobs, find_job)
 
     async def hook(self, tls=None):
         hook = Hook()
@@ -97,7 +97,7 @@ class Desk(AsyncExitStack):
     async def job(self, name="report", labels=(), **spec):
         job = await self.ledger.job(name, **spec)
         metadata = job.metadata.model_copy(update={"labels": dict(labels)})
-        self.resources[metadata.uid] = job.model_copy(update={"metadata": metadata})
+        self.jobs[job.key] = job.model_copy(update={"metadata": metadata})
         return job
 
     async def runs(self, job, results):
@@ -114,7 +114,8 @@ class Desk(AsyncExitStack):
         return status.status_of(await self.row(notifier))
 
     async def record(self, notifier):
-        await self.recorder.record(notifier.spec, await self.row(notifier), self.resources)
+        stalled = {e.metadata.uid: e for e in self.jobs.values() if e.status.condition("Stalled")}
+        await self.recorder.record(notifier.spec, await self.row(notifier), stalled)
 
     async def send(self, notifier):
         async def find_route():

@@ -44,7 +44,7 @@ async def test_two_replicas_tell_it_once(desk):
     await desk.runs(job, "FS")
     row, recorders = await desk.row(notifier), [desk.another_recorder() for _ in range(3)]
     stale = await desk.outbox.casebook(row.uid)
-    await asyncio.gather(*(each.record(notifier.spec, row, desk.resources) for each in recorders))
+    await asyncio.gather(*(each.record(notifier.spec, row, {}) for each in recorders))
     late = Notice(event="Failed", at=row.now, kind="Job", name="late", uid="late")
     await desk.outbox.record(row.uid, stale, {}, [late])
     await asyncio.gather(*(desk.send(notifier) for _ in recorders))
@@ -186,7 +186,7 @@ async def test_a_failed_run_key_is_told_only_as_a_failure(desk):
     (notifier, hook), job = await desk.notifier(), await desk.job()
     await desk.runs(job, "F")
     stalled = {"conditions": Verdict("Stalled", "RunKeyFailed").conditions(desk.ledger.now)}
-    desk.resources[job.metadata.uid] = job.model_copy(update={"status": JobStatus(**stalled)})
+    desk.jobs[job.key] = job.model_copy(update={"status": JobStatus(**stalled)})
     for _ in range(2):
         await desk.step(notifier, minutes=1)
     assert hook.heard == [FAILED]
@@ -207,3 +207,33 @@ async def test_a_replica_reads_again_only_the_incidents_that_have_changed(desk):
     assert after == await desk.outbox.casebook(notifier.metadata.uid)
     kept = {e.notice.name: e is before.incidents[key] for key, e in after.incidents.items()}
     assert kept == {"same": True, "worse": False}
+
+
+async def test_a_job_that_is_no_longer_stalled_is_still_followed(desk):
+    (notifier, hook), job = await desk.notifier(), await desk.job()
+    for verdict in (Verdict("Stalled", "NoImage"), Verdict("Ready", "OnDemand")):
+        status = JobStatus(conditions=verdict.conditions(desk.ledger.now))
+        desk.jobs[job.key] = job.model_copy(update={"status": status})
+        for _ in range(2):
+            await desk.step(notifier, minutes=1)
+    assert hook.heard == ["report is stalled", "report is no longer stalled"]
+
+
+async def test_news_that_nobody_weighs_is_thinned_to_the_last_word_on_each_job(desk):
+    (notifier, _), ledger = await desk.notifier(), desk.ledger
+    await desk.job("hourly", schedule="0 * * * *", catch_up_seconds=0)
+    await ledger.tick(hours=1, minutes=30)
+    await desk.runs(await desk.job("quiet"), "FFS")
+    await desk.runs(await desk.job("noisy"), "F")
+    ledger.sql("""INSERT INTO rota.run_news (notifier, news)
+                  SELECT notifier, news FROM rota.run_news, generate_series(1, 10000)
+                  WHERE news ->> 'job' = 'noisy'""")
+    await ledger.operator.expire(10)
+    news = (await desk.outbox.casebook(notifier.metadata.uid)).news
+    assert [(each.job, each.run.phase) for each in news[:3]] == [
+        ("hourly", "Skipped"),
+        ("quiet", "Succeeded"),
+        ("noisy", "Failed"),
+    ]
+    assert ledger.value("SELECT count(*) FROM rota.run_news") == 10_002
+    assert (await desk.status(notifier)).dropped == 3

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rota.controller.appservice.changes import Changes, ExplainWait, Part, Subject
-from rota.ledger.records import AppServiceRows, Declaration, Pull, WantedImage
+from rota.ledger.records import AppServiceRows, Pull
 from rota.resources.base import Key
 from rota.resources.conditions import Verdict
 from rota.resources.container import Reference
@@ -25,8 +25,7 @@ class Obstacle(NamedTuple):
 
 def obstacle(
     app_service: str,
-    app: Declaration | None,
-    images: Sequence[WantedImage],
+    rows: AppServiceRows,
     pulls: Sequence[Pull],
     references: Collection[Reference] = (),
     needs_pod: bool = False,
@@ -37,7 +36,7 @@ def obstacle(
         message = f'appService "{app_service}": {verdict.message}'
         return Obstacle(replace(verdict, message=message), is_the_app_services=True)
 
-    if app is None:
+    if (app := rows.declared) is None:
         return of_app_service(Verdict("Reconciling", Reason.PROGRESSING, "it is being set up"))
     if app.verdict.state == "Stalled":
         return of_app_service(app.verdict)
@@ -57,12 +56,12 @@ def obstacle(
         return of_app_service(app.verdict)
     if app.pod_base:
         return None
-    if not images:  # every pod that takes runs has a row for each image
+    if not rows.images:  # every pod that takes runs has a row for each image
         return of_app_service(Verdict("Reconciling", Reason.PROGRESSING, "no pod takes runs"))
 
     for pull in pulls:
         image, policy = pull.image or app.defaults.image, pull.policy or app.defaults.pull_policy()
-        copies = [each for each in images if (each.image, each.policy) == (image, policy)]
+        copies = rows.copies.get((image, policy), [])
         if any(each.pulled for each in copies):
             continue
         if error := next((each.error for each in copies if each.error), None):
@@ -77,9 +76,7 @@ def plan_explanations(rows: AppServiceRows, app_service: Key) -> Changes:
     for runs in rows.stuck:
         if rows.declared and rows.declared.pod_base:
             continue  # the Pod runner claims each, and says what is in its way
-        found = obstacle(
-            app_service.name, rows.declared, rows.images, runs.pulls or [], needs_pod=runs.need_pod
-        )
+        found = obstacle(app_service.name, rows, runs.pulls or [], needs_pod=runs.need_pod)
         if runs.claimable:
             why = NO_AGENT
         elif found is None:  # under imagePullPolicy Always, each attempt waits for its own pull

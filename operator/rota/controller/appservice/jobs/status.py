@@ -26,6 +26,7 @@ def plan_statuses(
     """Also says whether each Job has its status. `trouble` is the pass's own, if it had any."""
     reports: Changes = {}
     is_complete = True
+    bounds = _bounds(seen.rows)
     for job in seen.jobs:
         name, row = job.key.name, seen.rows.jobs.get(job.key.name)
         if failure := seen.failures.get(Subject(Part.JOB, name)):
@@ -38,14 +39,14 @@ def plan_statuses(
             is_complete = False  # it is Ready only once a backup of it would have the key
             continue
         else:
-            status = status_of(job, row, trouble or judge(seen, job, row), now)
+            status = status_of(job, row, trouble or judge(seen, job, row, bounds), now)
             reports |= _warnings(job, row)
         if new := changed_status(job, job.status, status):
             reports[Subject(Part.STATUS, name)] = WriteStatus(job, new)
     return reports, is_complete
 
 
-def judge(seen: Observation, job: SeenJob, row: JobRow) -> Verdict:
+def judge(seen: Observation, job: SeenJob, row: JobRow, bounds: limits.Bounds) -> Verdict:
     """The first thing that stands in the way of a run, if anything does."""
     spec, rows = job.spec, seen.rows
     if mistake := mistake_in(job, seen.settings.ceilings):
@@ -60,14 +61,13 @@ def judge(seen: Observation, job: SeenJob, row: JobRow) -> Verdict:
     if isinstance(error := schedule_of(job), ScheduleError):
         reason = Reason.INVALID_SCHEDULE if error.field == "schedule" else Reason.INVALID_TIME_ZONE
         return Verdict("Stalled", reason, f"{error.field}: {error}")
-    bounds = _bounds(rows)
     if refusal := limits.refusal(spec.limits, bounds):
         return Verdict("Stalled", Reason.LIMIT_REFUSED, refusal)
 
     pulls = [Pull.of(step) for step in spec.steps]
     references = [each for step in spec.steps for each in step.references()]
     app, needs_pod = rows.declared, spec.pod_template is not None
-    if found := obstacle(spec.app_service, app, rows.images, pulls, references, needs_pod):
+    if found := obstacle(spec.app_service, rows, pulls, references, needs_pod):
         return found.verdict
     if app and (refused := app.refusals.get(job.key.name)):
         return refused

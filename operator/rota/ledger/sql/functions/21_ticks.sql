@@ -49,9 +49,7 @@ DECLARE
         SELECT jsonb_object_agg((cron, zone, tick, catch_up_seconds)::text, f)
         FROM jsonb_populate_recordset(NULL::rota_operator.firing, p_firings) f);
     v_locked tid[];
-    v_new rota_operator.new_invocation[];
-    v_displaced jsonb;
-    v_starting uuid[];
+    v_recorded bigint := 0;
 BEGIN
     PERFORM rota_operator.require_verified();
     PERFORM rota_operator.watch_clock(p_witness);
@@ -59,7 +57,22 @@ BEGIN
     -- Sorting by a row keeps the planner from walking every Job in that order.
     v_locked := ARRAY(
         SELECT ctid FROM rota.jobs WHERE next_tick <= v_now ORDER BY (namespace, name) FOR UPDATE);
+    -- Each record holds a copy of its Job, so a few hundred at a time keep the server's memory flat.
+    FOR v_first IN 1..cardinality(v_locked) BY 500 LOOP
+        v_recorded := v_recorded + rota_operator.fire_locked(v_locked[v_first : v_first + 499], v_firings);
+    END LOOP;
+    RETURN v_recorded;
+END
+$$;
 
+-- Does that for some of the Jobs that fire() has locked. Returns how many invocations it recorded.
+CREATE FUNCTION rota_operator.fire_locked(p_jobs tid[], p_firings jsonb) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_now timestamptz := rota_operator.now();
+    v_new rota_operator.new_invocation[];
+    v_displaced jsonb;
+    v_starting uuid[];
+BEGIN
     WITH due AS MATERIALIZED (
         -- An edit that crosses a tick can point a Job at one that is already recorded.
         SELECT j.ctid AS place, f.tick, f.next_tick, f.missed,
@@ -69,8 +82,8 @@ BEGIN
                -- The record that passed over an owed tick may have its name.
                CASE WHEN f.run <= j.last_tick THEN '-owed' ELSE '' END AS suffix
         FROM rota.jobs j, jsonb_populate_record(NULL::rota_operator.firing,
-            v_firings -> (j.cron, j.zone, j.next_tick, j.spec ->> 'catchUpSeconds')::text) f
-        WHERE j.ctid = ANY (v_locked) AND f.tick IS NOT NULL
+            p_firings -> (j.cron, j.zone, j.next_tick, j.spec ->> 'catchUpSeconds')::text) f
+        WHERE j.ctid = ANY (p_jobs) AND f.tick IS NOT NULL
     ), moved AS (
         UPDATE rota.jobs j
         SET next_tick = due.next_tick, last_tick = greatest(j.last_tick, due.run, due.last_missed),

@@ -35,6 +35,17 @@ CREATE FUNCTION rota_operator.coverage(
       AND scheduled_for >= p_from AND scheduled_for < p_to AND rota_operator.covers_its_tick(i)
 $$;
 
+-- A note of forgotten ticks goes once its Job and all that Job's records have.
+CREATE FUNCTION rota_operator.drop_idle_note(p_namespace text, p_job text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM rota.forgotten_ticks
+    WHERE (namespace, job) = (p_namespace, p_job)
+      AND NOT EXISTS (SELECT FROM rota.jobs WHERE (namespace, name) = (p_namespace, p_job))
+      -- Asking for the oldest leaves the planner one index to choose, and the others would read the namespace.
+      AND (SELECT id FROM rota.invocations WHERE (namespace, job) = (p_namespace, p_job) ORDER BY created_at LIMIT 1) IS NULL;
+END
+$$;
+
 CREATE FUNCTION rota_operator.note_forgotten_ticks() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO rota.forgotten_ticks AS f
@@ -45,6 +56,8 @@ BEGIN
     GROUP BY namespace, era, job
     ON CONFLICT (namespace, era, job) DO UPDATE
     SET earliest = least(f.earliest, excluded.earliest), latest = greatest(f.latest, excluded.latest);
+    PERFORM rota_operator.drop_idle_note(namespace, job) FROM (SELECT DISTINCT namespace, job FROM forgotten) f
+    WHERE NOT EXISTS (SELECT FROM rota.jobs WHERE (namespace, name) = (f.namespace, f.job) OFFSET 0);
     RETURN NULL;
 END
 $$;
@@ -52,17 +65,25 @@ $$;
 CREATE TRIGGER note_forgotten_ticks AFTER DELETE ON rota.invocations REFERENCING OLD TABLE AS forgotten
 EXECUTE FUNCTION rota_operator.note_forgotten_ticks();
 
+CREATE FUNCTION rota_operator.note_forgotten_job() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM rota_operator.drop_idle_note(OLD.namespace, OLD.name);
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER note_forgotten_job AFTER DELETE ON rota.jobs FOR EACH ROW
+EXECUTE FUNCTION rota_operator.note_forgotten_job();
+
 CREATE FUNCTION rota_operator.backfill_runs(p_namespace text, p_job text) RETURNS SETOF rota.invocations
 LANGUAGE sql STABLE AS $$
     SELECT * FROM rota.invocations
     WHERE namespace = p_namespace AND job = p_job AND finished_at IS NULL AND trigger = 'Backfill'
 $$;
 
--- Stores a backfill and its ticks. Returns null if it has begun, or else the reason that it must wait.
-CREATE FUNCTION rota_operator.begin_backfill(
-    p_uid uuid, p_namespace text, p_name text, p_job text, p_job_uid uuid, p_parameters jsonb, p_again boolean,
-    p_ticks timestamptz[], p_total integer, p_left_out integer
-) RETURNS text LANGUAGE plpgsql AS $$
+-- The reason that a backfill could not begin now, if there is one.
+CREATE FUNCTION rota_operator.backfill_obstacle(p_uid uuid, p_namespace text, p_job text, p_job_uid uuid) RETURNS text
+LANGUAGE plpgsql AS $$
 DECLARE
     v_job rota.jobs := rota_operator.lock_job(p_namespace, p_job);
 BEGIN
@@ -75,13 +96,29 @@ BEGIN
     -- One that was deleted has no object left to bring it to its end.
     PERFORM rota_operator.finish_backfill(b) FROM rota.backfills b
     WHERE (namespace, job) = (p_namespace, p_job) AND finished_at IS NULL;
+    RETURN (SELECT 'WaitingForBackfill' FROM rota.backfills
+            WHERE (namespace, job) = (p_namespace, p_job) AND finished_at IS NULL);
+END
+$$;
+
+-- Stores a backfill and its ticks. Returns null if it has begun, or else the reason that it must wait.
+CREATE FUNCTION rota_operator.begin_backfill(
+    p_uid uuid, p_namespace text, p_name text, p_job text, p_job_uid uuid, p_parameters jsonb, p_again boolean,
+    p_ticks timestamptz[], p_total integer, p_left_out integer
+) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_obstacle text := rota_operator.backfill_obstacle(p_uid, p_namespace, p_job, p_job_uid);
+BEGIN
+    IF v_obstacle IS NOT NULL THEN
+        RETURN v_obstacle;
+    END IF;
     INSERT INTO rota.backfills (
         uid, namespace, name, job, job_uid, parameters, again, ticks, total, left_out,
         succeeded, failed, cancelled, failed_ticks, started_at)
     VALUES (p_uid, p_namespace, p_name, p_job, p_job_uid, p_parameters, p_again, p_ticks, p_total, p_left_out,
             0, 0, 0, '{}', rota_operator.now())
-    ON CONFLICT DO NOTHING;
-    RETURN CASE WHEN NOT FOUND THEN 'WaitingForBackfill' END;
+    ON CONFLICT (uid) DO NOTHING;
+    RETURN NULL;
 END
 $$;
 

@@ -46,9 +46,26 @@ BEGIN
                          THEN greatest(j.next_tick, p_not_before) ELSE p_first_tick END,
         lost_fires = j.lost_fires OR ((j.cron, j.zone) = (p_cron, p_zone) AND j.next_tick < p_not_before
                                       AND NOT rota_operator.verified()) IS TRUE;
-    PERFORM rota_operator.cancel_runs(p_namespace, p_name, p_except_of => p_uid);
-    PERFORM rota_operator.cancel_superseded(p_namespace, p_name);
-    PERFORM rota_operator.fill_slots(p_namespace, p_name);
+    IF EXISTS (SELECT FROM rota.invocations WHERE namespace = p_namespace AND job = p_name AND finished_at IS NULL) THEN
+        PERFORM rota_operator.cancel_runs(p_namespace, p_name, p_except_of => p_uid);
+        PERFORM rota_operator.cancel_superseded(p_namespace, p_name);
+        PERFORM rota_operator.fill_slots(p_namespace, p_name);
+    END IF;
+END
+$$;
+
+-- The same for several Jobs, at the cost of one commit. They go by name, which is the order of their locks.
+CREATE FUNCTION rota_operator.declare_jobs(p_jobs jsonb) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM rota_operator.declare_job(
+        namespace, name, uid, generation, old_uid, old_generation, edited_at, app_service, spec, pulls, run_key_text,
+        cron, zone, first_tick, not_before, lost_tick, missed, first_missed, last_missed)
+    FROM jsonb_to_recordset(p_jobs) AS (
+        namespace text, name text, uid uuid, generation bigint, old_uid uuid, old_generation bigint,
+        edited_at timestamptz, app_service text, spec jsonb, pulls jsonb, run_key_text text,
+        cron text, zone text, first_tick timestamptz, not_before timestamptz, lost_tick timestamptz,
+        missed integer, first_missed timestamptz, last_missed timestamptz)
+    ORDER BY namespace, name;
 END
 $$;
 
@@ -152,25 +169,36 @@ $$;
 CREATE TRIGGER tally_skips AFTER INSERT ON rota.invocations REFERENCING NEW TABLE AS inserted
 EXECUTE FUNCTION rota_operator.tally_skips();
 
--- An app service's Jobs, and the named ones wherever they are.
+-- An app service's Jobs, and the named ones wherever they are: the fields of JobRow, in records.py.
 CREATE FUNCTION rota_operator.jobs(p_namespace text, p_app_service text, p_names text[])
-RETURNS SETOF jsonb LANGUAGE sql STABLE AS $$
-    SELECT to_jsonb(j) - 'spec' - 'pulls' - 'passed_over' || jsonb_build_object(
-        'rewound', passed_over && tstzrange(least(next_tick, rota_operator.now()), NULL),
-        'runnable', j.spec IS NOT NULL,
-        'key_run', (SELECT rota_operator.ending(i) FROM rota.invocations i WHERE id = j.key_run),
-        'active', (SELECT count(*) FROM rota.invocations
-                   WHERE namespace = j.namespace AND job = j.name AND finished_at IS NULL AND holds_slot))
-    FROM rota.jobs j
-    WHERE namespace = p_namespace AND (app_service = p_app_service AND NOT missing OR name = ANY (p_names))
+RETURNS SETOF jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT to_jsonb(shown) FROM (
+        SELECT name FROM rota.jobs WHERE (namespace, app_service) = (p_namespace, p_app_service) AND NOT missing
+        UNION SELECT unnest(p_names)
+    ) wanted, LATERAL (
+        SELECT namespace, name, uid, generation, edited_at, declared_at, app_service, missing, cron, zone,
+               next_tick, last_tick, last_fired_at, last_success_at, last_run, last_end, consecutive_failures,
+               consecutive_skips, fired_key, succeeded_keys, spec IS NOT NULL AS runnable,
+               passed_over && tstzrange(least(next_tick, rota_operator.now()), NULL) AS rewound,
+               (SELECT rota_operator.ending(i) FROM rota.invocations i WHERE id = j.key_run) AS key_run,
+               (SELECT count(*) FROM rota.invocations
+                WHERE namespace = j.namespace AND job = j.name AND finished_at IS NULL AND holds_slot) AS active
+        FROM rota.jobs j WHERE (namespace, name) = (p_namespace, wanted.name) OFFSET 0) shown;
+END
 $$;
 
+-- The fields of JobFigures, in records.py.
 CREATE FUNCTION rota_operator.job_figures() RETURNS TABLE (
-    namespace text, name text, next_tick timestamptz, last_success_at timestamptz, last_run jsonb,
-    consecutive_failures integer, consecutive_skips integer
+    namespace text, name text, next_tick float8, last_success_at float8, last_start_delay float8,
+    last_duration float8, consecutive_failures integer, consecutive_skips integer
 ) LANGUAGE sql STABLE AS $$
-    SELECT namespace, name, next_tick, last_success_at, last_run, consecutive_failures, consecutive_skips
-    FROM rota.jobs WHERE NOT missing
+    SELECT namespace, name, date_part('epoch', next_tick), date_part('epoch', last_success_at),
+           date_part('epoch', started_at - scheduled_for), date_part('epoch', finished_at - started_at),
+           consecutive_failures, consecutive_skips
+    FROM rota.jobs, jsonb_to_record(last_run) run (scheduled_for timestamptz, started_at timestamptz, finished_at timestamptz)
+    WHERE NOT missing
 $$;
 
 -- Finished Invocation objects past a Job's history limit, apart from the latest failure. Those of

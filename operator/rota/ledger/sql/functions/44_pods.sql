@@ -27,10 +27,14 @@ BEGIN
     RETURN QUERY
     WITH chosen AS MATERIALIZED (
         SELECT i.*, line.base, line.revision, line.missing FROM (
-            SELECT due.id, a.pod_base AS base, a.revision, a.missing FROM rota.app_services a, LATERAL (
+            SELECT due.id, a.pod_base AS base, a.revision, a.missing FROM (
+                SELECT DISTINCT namespace, app_service FROM rota.invocations WHERE claimable_at <= rota_operator.now()
+            ) busy, LATERAL (
+                SELECT * FROM rota.app_services
+                WHERE (namespace, name) = (busy.namespace, busy.app_service) AND pod_base IS NOT NULL OFFSET 0
+            ) a, LATERAL (
                 SELECT id, claimable_at FROM rota.invocations
                 WHERE (namespace, app_service) = (a.namespace, a.name) AND claimable_at <= rota_operator.now() OFFSET 0) due
-            WHERE a.pod_base IS NOT NULL
             ORDER BY row_number() OVER (PARTITION BY a.namespace ORDER BY claimable_at), claimable_at
         ) line, LATERAL (
             SELECT id, attempt + 1 AS number, namespace, name, job, job_uid, scheduled_for, spec, parameters

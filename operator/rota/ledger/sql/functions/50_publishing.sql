@@ -69,7 +69,7 @@ CREATE FUNCTION rota_operator.publishing_delay(p_namespace text) RETURNS interva
 BEGIN
     RETURN (SELECT CASE WHEN count(*) = 4 THEN interval '10 seconds' ELSE '0' END FROM (
         SELECT FROM rota.invocations
-        WHERE namespace = p_namespace AND finished_at IS NULL AND (phase, reason) = ('Queued', 'Starting')
+        WHERE namespace = p_namespace AND phase = 'Queued' AND reason = 'Starting'
         LIMIT 4) waiting);
 END
 $$;

@@ -66,10 +66,8 @@ BEGIN
       AND NOT EXISTS (SELECT FROM rota.jobs WHERE namespace = n.name OFFSET 0);
     DELETE FROM rota.cut_histories WHERE until < v_before;
     DELETE FROM rota.backfills WHERE finished_at < v_before;
-    DELETE FROM rota.forgotten_ticks f
-    WHERE NOT EXISTS (SELECT FROM rota.jobs WHERE (namespace, name) = (f.namespace, f.job) OFFSET 0)
-      AND NOT EXISTS (SELECT FROM rota.invocations WHERE (namespace, job) = (f.namespace, f.job) OFFSET 0);
     v_records := rota_operator.expire_records(v_before, p_most);
+    PERFORM rota_operator.thin_news();
     RETURN v_records + rota_operator.expire_logs(v_before, v_ledger.log_budget, p_most);
 END
 $$;
@@ -83,40 +81,47 @@ END
 $$;
 
 -- A record stays while its object does, so that it is never run again, and while its Job's
--- readiness rests on it. It also waits for its logs to go, as those are counted.
+-- readiness rests on it. Its logs go first, as those are counted. Returns how many of both went.
 CREATE FUNCTION rota_operator.expire_records(p_before timestamptz, p_most integer) RETURNS bigint
-LANGUAGE sql AS $$
-    WITH expired AS (
-        DELETE FROM rota.invocations WHERE id = ANY (ARRAY(
-            SELECT id FROM rota.invocations i WHERE gone AND finished_at < p_before
-              AND NOT EXISTS (SELECT FROM rota.attempts WHERE invocation = i.id AND log_bytes > 0 OFFSET 0)
-              AND (run_key IS NULL OR NOT rota_operator.is_key_run(i))
-            ORDER BY finished_at LIMIT p_most FOR UPDATE SKIP LOCKED))
-        RETURNING id)
-    SELECT count(*) FROM expired
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_ids uuid[] := ARRAY(
+        SELECT id FROM rota.invocations i
+        WHERE gone AND finished_at < p_before AND (run_key IS NULL OR NOT rota_operator.is_key_run(i))
+        ORDER BY finished_at LIMIT p_most FOR UPDATE SKIP LOCKED);
+    v_logs bigint := rota_operator.drop_logs(ARRAY(
+        SELECT a FROM (SELECT a FROM rota.attempts a WHERE invocation = ANY (v_ids) OFFSET 0 FOR NO KEY UPDATE) theirs
+        WHERE (a).log_bytes > 0));
+BEGIN
+    DELETE FROM rota.invocations WHERE id = ANY (v_ids);
+    RETURN cardinality(v_ids) + v_logs;
+END
 $$;
 
 -- Logs past their age or their namespace's budget, oldest first.
 CREATE FUNCTION rota_operator.expire_logs(p_before timestamptz, p_budget bigint, p_most integer)
 RETURNS bigint LANGUAGE sql AS $$
     WITH oldest AS (
-        SELECT a.*, u.bytes FROM rota.log_usage u, LATERAL (
-            SELECT invocation, number, namespace, finished_at, log_bytes FROM rota.attempts
+        SELECT logged.*, u.bytes FROM rota.log_usage u, LATERAL (
+            SELECT a, invocation, number, namespace, finished_at, log_bytes FROM rota.attempts a
             WHERE namespace = u.namespace AND log_bytes > 0
               AND finished_at < CASE WHEN u.bytes > p_budget THEN 'infinity' ELSE p_before END
-            ORDER BY finished_at LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED) a
-        LIMIT p_most
-    ), expired AS (
-        SELECT * FROM (
-            SELECT *, bytes + log_bytes - sum(log_bytes) OVER (
-                PARTITION BY namespace ORDER BY finished_at, invocation, number) AS used_before
-            FROM oldest) summed
-        WHERE finished_at < p_before OR used_before > p_budget
-    ), emptied AS (
-        UPDATE rota.attempts a SET log_bytes = 0, log_rest = '' FROM expired e
+            ORDER BY finished_at LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED) logged
+        LIMIT p_most)
+    SELECT rota_operator.drop_logs(array_agg(a)) FROM (
+        SELECT *, bytes + log_bytes - sum(log_bytes) OVER (
+            PARTITION BY namespace ORDER BY finished_at, invocation, number) AS used_before
+        FROM oldest) summed
+    WHERE finished_at < p_before OR used_before > p_budget
+$$;
+
+-- Removes the whole logs of attempts that the caller has locked. Returns how many those were.
+CREATE FUNCTION rota_operator.drop_logs(p_attempts rota.attempts[]) RETURNS bigint LANGUAGE sql AS $$
+    WITH emptied AS (
+        UPDATE rota.attempts a SET log_bytes = 0, log_rest = '' FROM unnest(p_attempts) e
         WHERE (a.invocation, a.number) = (e.invocation, e.number)
     ), dropped AS (
-        DELETE FROM rota.log_chunks c USING expired e WHERE (c.invocation, c.attempt) = (e.invocation, e.number)
+        DELETE FROM rota.log_chunks c USING unnest(p_attempts) e WHERE (c.invocation, c.attempt) = (e.invocation, e.number)
         RETURNING e.namespace, length(data), pg_column_size(data) AS stored
     ), counted AS (
         UPDATE rota.log_usage u
@@ -126,5 +131,5 @@ RETURNS bigint LANGUAGE sql AS $$
               FROM dropped GROUP BY 1) freed
         WHERE u.namespace = freed.namespace
     )
-    SELECT count(*) FROM expired
+    SELECT coalesce(cardinality(p_attempts), 0)
 $$;

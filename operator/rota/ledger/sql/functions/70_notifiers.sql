@@ -49,6 +49,29 @@ $$;
 CREATE TRIGGER note_missed AFTER INSERT ON rota.invocations FOR EACH ROW
 WHEN (NEW.reason = 'Missed') EXECUTE FUNCTION rota_operator.note_missed();
 
+-- Bounds news that comes faster than operators weigh it, or that they cannot weigh. Of all but a Notifier's
+-- newest 10,000, only each Job's latest result and latest miss stay, so the last word on it is still true.
+CREATE FUNCTION rota_operator.thin_news() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_behind record;
+    v_dropped bigint;
+BEGIN
+    FOR v_behind IN
+        SELECT uid, number FROM rota.notifiers n, LATERAL (
+            SELECT number FROM rota.run_news WHERE notifier = n.uid ORDER BY number DESC OFFSET 10000 LIMIT 1) newest_of_old
+        FOR NO KEY UPDATE OF n SKIP LOCKED
+    LOOP
+        DELETE FROM rota.run_news WHERE notifier = v_behind.uid AND number = ANY (ARRAY(
+            SELECT number FROM (
+                SELECT number, max(number) OVER (PARTITION BY news ->> 'job', news -> 'run' ->> 'phase' = 'Skipped') AS latest
+                FROM rota.run_news WHERE notifier = v_behind.uid) ranked
+            WHERE number <= v_behind.number AND number < latest));
+        GET DIAGNOSTICS v_dropped = ROW_COUNT;
+        UPDATE rota.notifiers SET dropped = dropped + v_dropped WHERE uid = v_behind.uid AND v_dropped > 0;
+    END LOOP;
+END
+$$;
+
 -- A generation goes back only from p_replaces, which happens when etcd is restored from a backup.
 CREATE FUNCTION rota_operator.declare_notifier(
     p_uid uuid, p_namespace text, p_name text, p_generation bigint, p_include_log boolean, p_created_at timestamptz,
