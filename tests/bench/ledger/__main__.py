@@ -1,14 +1,14 @@
-"""The ledger's benchmarks. Arguments choose among `burst`, `aged` and `agents`."""
+"""The ledger's benchmarks. Arguments choose among `burst`, `scale` and `agents`."""
 
 import argparse
 import asyncio
 import os
 import platform
 
-from tests.bench.ledger import aged, agents, burst
+from tests.bench.ledger import agents, burst, scale
 from tests.postgres.server import Server
 
-CASES = {"burst": burst.run, "aged": aged.run, "agents": agents.run}
+CASES = {"burst": burst.run, "scale": scale.run, "agents": agents.run}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("cases", nargs="*", default=list(CASES))

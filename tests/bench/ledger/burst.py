@@ -3,7 +3,7 @@
 from tests.bench.ledger.fleet import JOBS, NODES, Stopwatch, fleet, make_due, tick, watchdog
 from tests.postgres.ledger.harness import key_of
 
-ROUNDS = 5
+ROUNDS = 3
 FLOORS = {"with its indexes": "INCLUDING ALL", "with no index": "INCLUDING DEFAULTS"}
 IN_PHASE = "SELECT count(*) FROM rota.invocations WHERE phase = %s"
 DEAL_OUT = f"UPDATE rota.hosts SET node = 'node-' || substr(app_service, 5)::int % {NODES}"

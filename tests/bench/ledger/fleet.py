@@ -45,6 +45,7 @@ async def fleet(server, name, jobs=JOBS, nodes=NODES):
     async with Ledger(url) as ledger:
         await ledger.prepare()
         await ledger.verify()
+        await ledger.operator.watch_clock()  # else it takes a pause between calls for a clock step
         for n in range(jobs // JOBS_PER_APP_SERVICE):
             key = Key(f"team-{n % NAMESPACES}", f"app-{n}")
             await ledger.app_service(key)
