@@ -1,12 +1,11 @@
 """One replica of the operator with many Jobs, on a real ledger. It has no API server to ask."""
 
-import asyncio
 import json
 import resource
 import time
-import uuid
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from kubernetes.aio.client import ApiClient, Configuration
@@ -20,9 +19,9 @@ from rota.controller.job_cache import JobCache
 from rota.controller.notifiers.addresses import Allowed
 from rota.controller.notifiers.reconciler import NotifierReconciler
 from rota.controller.pods.refusals import Rehearsals
-from rota.controller.services.comparison import DECLARED_AT_ONCE
 from rota.kube.client import Kube
 from rota.ledger.notifications import NotifierLedger
+from rota.loops import few_at_once
 from rota.resources.base import Key, rfc3339
 from rota.resources.job import JobSpec
 from tests.bench.ledger.fleet import JOBS_PER_APP_SERVICE, SPEC
@@ -34,7 +33,6 @@ from tests.unit.samples import notifier
 # They are few, so that work which grows with a namespace shows as well.
 NAMESPACES = [f"team-{n}" for n in range(5)]
 JOBS_PER_NODE = 3 * JOBS_PER_APP_SERVICE
-DEFAULTED = JobSpec(**SPEC).to_json()
 COPY_HOSTING = """
     INSERT INTO rota.app_services
     SELECT j.namespace, j.app_service, revision, defaults, pull, verdict, a.missing
@@ -55,11 +53,11 @@ def app_service(number):
     return Key(NAMESPACES[number % len(NAMESPACES)], f"app-{number}")
 
 
-def body_of(name, app, **spec):
-    """A Job that is Ready, as the API server sends it."""
+def model_job():
+    """A Job that is Ready, as the API server sends it, with blanks for what differs."""
     now = datetime.now(UTC)
     ready = {"type": "Ready", "status": "True", "reason": "Scheduled"}
-    metadata = {"namespace": app.namespace, "name": name, "uid": str(uuid.uuid4())}
+    metadata = {"namespace": "%(namespace)s", "name": "%(name)s", "uid": "%(uid)s"}
     metadata |= {"generation": 1, "resourceVersion": "1", "creationTimestamp": rfc3339(now)}
     status = {
         "observedGeneration": 1,
@@ -67,9 +65,16 @@ def body_of(name, app, **spec):
         "nextScheduleTime": f"{now + timedelta(days=1):%Y-%m-%d}T00:00:00Z",
         "active": 0,
     }
-    spec = DEFAULTED | {"appService": app.name} | spec
-    # Parsed, so that no two share their strings.
-    return json.loads(json.dumps({"metadata": metadata, "spec": spec, "status": status}))
+    spec = JobSpec(**SPEC).to_json() | {"appService": "%(app)s", "image": "%(image)s"}
+    return json.dumps({"metadata": metadata, "spec": spec, "status": status})
+
+
+MODEL_JOB = model_job()
+
+
+def body_of(name, app, image=SPEC["image"]):
+    identity = {"namespace": app.namespace, "name": name, "uid": new_uid()}
+    return json.loads(MODEL_JOB % (identity | {"app": app.name, "image": image}))
 
 
 def resident_bytes():
@@ -105,12 +110,9 @@ class Installation:
         for name, uid in self._listing.namespace_uids.items():
             await self.ledger.operator.enter_namespace(name, uid, None)
 
-    async def declare_jobs(self, app_services=None):
+    async def declare_jobs(self, app_services):
         """As a replica does when it starts, and after each restart of the ledger."""
-        keys = app_services or self.app_services
-        for start in range(0, len(keys), DECLARED_AT_ONCE):
-            some = keys[start : start + DECLARED_AT_ONCE]
-            await asyncio.gather(*(self.passes.declare_jobs(key, self._listing) for key in some))
+        await few_at_once(partial(self.passes.declare_jobs, listing=self._listing), app_services)
 
     async def add_hosts(self):
         """Gives each app service a host that has its images, and each node three hosts."""

@@ -3,10 +3,8 @@
 Work for every Job should take ten times as long, and all other work no longer.
 """
 
-import asyncio
 import os
-import time
-from collections import defaultdict
+import random
 from datetime import timedelta
 from pathlib import Path
 
@@ -24,7 +22,7 @@ from tests.bench.ledger.installation import JOBS_PER_NODE, app_service, body_of,
 from tests.postgres.ledger.harness import COMPLETED
 
 JOBS = int(os.environ.get("BENCH_SCALE_JOBS", 100_000))
-ROUNDS = 15
+ROUNDS = 11
 # Whole passes are timed in this many parts, so that a noisy moment falls on both sides.
 PARTS = 10
 PAST = Path(__file__).with_name("past.sql").read_text()
@@ -37,15 +35,22 @@ def show(name, small, large, unit="s"):
     print(f"    {name}: {figures}, {large / small:.1f}x", flush=True)
 
 
-async def compare(name, sides, work, parts=1):
-    """Shows how long each side takes over `work`, which gets a part of its app services."""
-    seconds = defaultdict(float)
-    for part in range(parts):
+async def compare(name, sides, work):
+    watch = Stopwatch()
+    for side in sides:
+        await watch.time(side, work(side))
+    show(name, *map(watch.median, sides))
+
+
+async def compare_in_parts(name, sides, work, app_services=None):
+    """`work` gets each side's app services a part at a time: all, or so many from all over."""
+    watch = Stopwatch()
+    for part in range(PARTS):
         for side in sides:
-            began = time.perf_counter()
-            await work(side, side.app_services[part::parts])
-            seconds[side] += time.perf_counter() - began
-    show(name, *seconds.values())
+            keys = side.app_services
+            keys = random.Random(0).sample(keys, app_services) if app_services else keys
+            await watch.time(side, work(side, keys[part::PARTS]))
+    show(name, *(sum(watch.seconds[side]) for side in sides))
 
 
 async def declare(side, keys):
@@ -58,15 +63,15 @@ async def plan_each(side, keys):
         assert plan(seen, seen.rows.now).is_complete
 
 
-async def list_objects(side, _):
+async def list_objects(side):
     assert len(await side.ledger.operator.objects()) == 3 * side.size
 
 
-async def list_app_services(side, keys):
-    assert len(await side.ledger.operator.app_services()) >= len(keys)
+async def list_app_services(side):
+    assert len(await side.ledger.operator.app_services()) >= len(side.app_services)
 
 
-async def scrape(side, _):
+async def scrape(side):
     measured = [
         *metrics.of_conditions(list(side.jobs.items.values())),
         *metrics.of_jobs(await side.ledger.operator.job_figures()),
@@ -74,16 +79,16 @@ async def scrape(side, _):
     assert generate_latest(_Snapshot(measured)).count(b"\n") > 7 * side.size
 
 
-async def fire_all(side, _):
+async def fire_all(side):
     while await side.ledger.operator.due_schedules():
         await tick(side.ledger)
 
 
-async def watch_all(side, _):
+async def watch_all(side):
     await watchdog(side.ledger.operator)
 
 
-async def expire(side, _):
+async def expire(side):
     """By the operator's own loop, without its pauses."""
     while await retention.expire(side.ledger.operator) < retention.PERIOD_SECONDS:
         pass
@@ -143,7 +148,7 @@ async def plan_beside_the_rest(side, watch, number):
 
 async def compare_app_services(side):
     """The chart's limit of 20 Jobs may be raised. Here each Job has an image of its own."""
-    watch, sizes = Stopwatch(), (side.size // 50, side.size // 5)
+    watch, sizes = Stopwatch(), (side.size // 100, side.size // 10)
     for number, size in enumerate(sizes, len(side.app_services)):
         key = app_service(number)
         for n in range(size):
@@ -154,20 +159,18 @@ async def compare_app_services(side):
         await side.ledger.verify()
         for _ in range(3):
             await watch.time(size, plan_each(side, [key]))
-    show("a pass of one with {} Jobs and with {}".format(*sizes), *map(watch.median, sizes))
+    show("a pass of one with {} Jobs and with {}".format(*sizes), *map(watch.median, sizes), "ms")
 
 
 async def add_past(sides):
-    began = time.perf_counter()
     for side in sides:
         await side.add_hosts()
         await side.add_notifiers()
         await side.ledger.verify()
         side.ledger.sql(PAST)
-        await asyncio.to_thread(side.ledger.sql, "VACUUM ANALYZE")
+        side.ledger.sql("VACUUM ANALYZE")
     size = "SELECT pg_database_size(current_database()) / 2 ^ 20"
     show("the ledger's size", *(side.ledger.value(size) for side in sides), "MiB")
-    print(f"    (adding ten invocations a Job took {time.perf_counter() - began:.0f} s)")
 
 
 async def run(server):
@@ -179,17 +182,19 @@ async def run(server):
         show("the cache's memory", *(each / 2**20 for each in held), "MiB")
         for side in sides:
             await side.enter_namespaces()
-        await compare("declaring them to an empty ledger", sides, declare, PARTS)
-        await compare("declaring them again", sides, declare, PARTS)
+        await compare_in_parts("declaring them to an empty ledger", sides, declare)
         for side in sides:
             assert side.ledger.value("SELECT count(next_tick) FROM rota.jobs") == side.size
         await add_past(sides)
-        await compare("a pass of every app service", sides, plan_each, PARTS)
         await compare("listing app services", sides, list_app_services)
         await compare("listing three Invocations a Job", sides, list_objects)
         await compare("a scrape of their metrics", sides, scrape)
 
         print("  work that is the same on both sides")
+        # These do not depend on each other, so a tenth of the larger side stands for all of it.
+        some = len(small.app_services)
+        await compare_in_parts(f"declaring {small.size} Jobs again", sides, declare, some)
+        await compare_in_parts(f"passes of {some} app services", sides, plan_each, some)
         await compare_rounds(sides, run_some, look_around)
 
         print("  every Job at once")

@@ -42,7 +42,7 @@ HOLDINGS = """
 """
 # They are all past retention, and each has a log.
 EXPIRED = """
-    UPDATE rota.invocations SET finished_at = '2020-01-01'::timestamptz + random() * interval '1 day';
+    UPDATE rota.invocations SET finished_at = '2020-01-01';
     UPDATE rota.attempts SET log_bytes = 1, finished_at = '2020-01-01';
     INSERT INTO rota.log_chunks SELECT invocation, 1, 0, 'x' FROM rota.attempts;
     INSERT INTO rota.log_usage SELECT namespace, count(*) FROM rota.attempts GROUP BY 1

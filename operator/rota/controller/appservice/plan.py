@@ -49,7 +49,8 @@ class Plan:
     """Whether every Job's status could be decided."""
 
 
-def plan(seen: Observation, now: datetime) -> Plan:
+def plan(seen: Observation, now: datetime, with_statuses: bool = True) -> Plan:
+    """Jobs' statuses are most of the work, so a caller that will not write them leaves them out."""
     rows = seen.rows
     if seen.namespace_uid not in (None, rows.namespace_uid):
         # Alone and first, so that nothing of this namespace is filed under an earlier one.
@@ -88,7 +89,9 @@ def plan(seen: Observation, now: datetime) -> Plan:
     if not rows.verified:
         return replace(partial, reports=reports)
 
-    job_reports, is_complete = status.plan_statuses(seen, trouble, now)
+    job_reports, is_complete = (
+        status.plan_statuses(seen, trouble, now) if with_statuses else ({}, False)
+    )
     pruning: Changes = {
         Subject(Part.INVOCATION, name): Prune(Key(seen.key.namespace, name), uid)
         for uid, name in islice(rows.surplus.items(), PRUNED_AT_ONCE)

@@ -52,7 +52,7 @@ class AppServiceReconciler:
         if seen.rows.hosted != self._memories.get(key, Memory()).hosted:
             self._dirty.objects(key)
             self.in_doubt.add(key)
-        await self._converge(seen)
+        await self._converge(seen, with_statuses=False)
 
     async def withhold(self, key: Key) -> None:
         """Keeps its runs from starting, with what may be old settings, until a pass succeeds."""
@@ -108,11 +108,13 @@ class AppServiceReconciler:
         if failures or not final.is_complete:
             raise OutOfDateError
 
-    async def _converge(self, seen: Observation) -> tuple[Observation, Plan]:
+    async def _converge(
+        self, seen: Observation, with_statuses: bool = True
+    ) -> tuple[Observation, Plan]:
         """Plans again after each round of changes, since a new Job needs an image, and so on."""
         tried: set[Subject] = set()
         while True:
-            wanted = plan(seen, seen.rows.now)
+            wanted = plan(seen, seen.rows.now, with_statuses)
             if not (untried := {s: each for s, each in wanted.changes.items() if s not in tried}):
                 break
             tried.update(untried)
