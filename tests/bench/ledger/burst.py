@@ -27,7 +27,9 @@ async def replace(ledger, watch):
     make_due(ledger)
     await watch.time("all replace a run that has not started", tick(ledger))
     assert ledger.value(IN_PHASE, "Cancelled") == JOBS
-    ledger.sql(START_ALL)
+    # On a connection with the ledger's own settings, without which each start scans a table.
+    async with await ledger.operator.connect() as connection:
+        await connection.execute(START_ALL)
     make_due(ledger)
     await watch.time("all replace a running one", tick(ledger))
     assert ledger.value("SELECT count(*) FROM rota.invocations WHERE reason = 'Stopping'") == JOBS
