@@ -88,9 +88,10 @@ def refusal(asked: Asked, bounds: Bounds) -> str | None:
             return f"{field}: {slip}"
         if resource in bounds.required and resource not in asked:
             return f"{field}: a ResourceQuota here requires it; set it on the Job or its AppService"
+        if not (most := bounds.most.get(resource)):
+            continue
         limit = limit_of(resource, asked, Bounds(shared=bounds.shared))
-        most = bounds.most.get(resource)
-        if limit and most and limit.source == "Job" and limit.amount > parse_quantity(most):
+        if limit and limit.source == "Job" and limit.amount > parse_quantity(most):
             return (
                 f"{field}: {shown(resource, limit.amount)} is over the max of {most} that a"
                 " LimitRange sets in this namespace; lower it, or have that raised"

@@ -7,9 +7,11 @@ services/publisher.py gives it an Invocation, and appservice/ shows the result i
 import asyncio
 import logging
 import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain
 
 from prometheus_client import Metric
 
@@ -227,14 +229,17 @@ class Operator:
         for queue in self.dirty.queues:
             queue.lag = 0 if reporter else STANDBY_LAG_SECONDS
 
-    async def measure(self) -> list[Metric]:
-        measured = list(metrics.of_replica(self._scheduler.heartbeat, self._reporter))
+    async def measure(self) -> Iterator[Metric]:
+        """The metrics are built from copies as they are read, so that a thread can do that work."""
+        parts: list[Iterable[Metric]] = [
+            metrics.of_replica(self._scheduler.heartbeat, self._reporter)
+        ]
         if self._reporter:
-            measured += metrics.of_queues(list(self.queues.items.values()), datetime.now(UTC))
-            measured += metrics.of_conditions(list(self.jobs.items.values()))
-            measured += self.notifiers.measure()
+            parts.append(metrics.of_queues(list(self.queues.items.values()), datetime.now(UTC)))
+            parts.append(metrics.of_conditions(list(self.jobs.items.values())))
+            parts.append(list(self.notifiers.measure()))
             with suppress(*OUTAGES):
-                measured += metrics.of_jobs(await self._ledger.job_figures())
+                parts.append(metrics.of_jobs(await self._ledger.job_figures()))
                 if space := await self._ledger.space():
-                    measured += metrics.of_ledger(space, await self._ledger.log_costs())
-        return measured
+                    parts.append(metrics.of_ledger(space, await self._ledger.log_costs()))
+        return chain.from_iterable(parts)

@@ -178,3 +178,9 @@ class Resource(Model):
             "name": self.metadata.name,
             "uid": self.metadata.uid,
         }
+
+
+def owned_by_job(name: str, uid: str | None) -> list[Json]:
+    """The `ownerReferences` of what a Job controls. A record may have no Job, and so no UID."""
+    owner = {"apiVersion": API_VERSION, "kind": "Job", "name": name, "uid": uid}
+    return [owner | {"controller": True}] if uid else []

@@ -101,3 +101,21 @@ async def test_a_jobs_figures_are_in_seconds(ledger):
     assert await ledger.operator.job_figures() == [
         ("shop", "report", noon + 7200, noon + 3603, 2, 1, 0, 0)
     ]
+
+
+async def test_results_that_can_get_no_object_expire_too_and_leave_nothing_behind(ledger):
+    job = await ledger.job(schedule="1 12 * * *")
+    await ledger.tick(minutes=1)
+    claim = await ledger.start()
+    await (await ledger.agent()).append_log(claim.id, 1, 0, 0, b"hello")
+    await ledger.finish(claim)
+    ledger.advance(hours=23)
+    await ledger.operator.expire(10)
+    assert len(await ledger.unpublished()) == 1
+    ledger.advance(hours=2)
+    await ledger.operator.expire(10)
+    assert (await ledger.unpublished(), await ledger.story(job)) == ([], ["Succeeded/Completed"])
+    ledger.advance(days=30)
+    for _ in range(3):  # its log, its record, and then the namespace's count
+        await ledger.operator.expire(10)
+    assert (await ledger.story(job), ledger.sql("TABLE rota.log_usage")) == ([], [])

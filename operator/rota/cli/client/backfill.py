@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from rota.cli.client.api import Api
-from rota.resources.base import API_VERSION, Json, Model, Time, rfc3339
+from rota.resources.base import API_VERSION, Json, Model, Time, owned_by_job, rfc3339
 from rota.resources.invocation import JOB_LABEL
 
 _PLURAL = "backfills"
@@ -48,14 +48,13 @@ def create(api: Api, job: Json, wanted: Range, parameters: dict[str, str]) -> Js
     Each call makes another, so a call whose answer was lost is not safe to repeat.
     """
     name = job["metadata"]["name"]
-    owner = {"apiVersion": API_VERSION, "kind": "Job", "name": name, "uid": job["metadata"]["uid"]}
     body = {
         "apiVersion": API_VERSION,
         "kind": "Backfill",
         "metadata": {
             "generateName": f"{name}-",
             "labels": {JOB_LABEL: name},
-            "ownerReferences": [owner | {"controller": True}],
+            "ownerReferences": owned_by_job(name, job["metadata"]["uid"]),
         },
         "spec": {"job": name, **wanted.bounds(), "again": wanted.again, "parameters": parameters},
     }

@@ -10,7 +10,7 @@ from rota.controller.appservice.pod import parts, template
 from rota.controller.pods.merge import PatchError, merged
 from rota.ledger.records import PodBase, PodClaim, PodNote
 from rota.resources.appservice import AppServiceSpec
-from rota.resources.base import API_VERSION, GROUP, Json, Key
+from rota.resources.base import GROUP, Json, Key, owned_by_job
 from rota.resources.conditions import StalledError
 from rota.resources.container import Container, EnvVar
 from rota.resources.free_form import has_nul
@@ -92,13 +92,12 @@ def _metadata(claim: PodClaim, app: AppServiceSpec, note: PodNote) -> Json:
     usual = template.NATIVE_PROXIES | template.LEAVE_ALONE
     own = {INVOCATION_ANNOTATION: claim.name, NOTE_ANNOTATION: note.model_dump_json()}
     own_labels = template.labels(Key(claim.namespace, claim.spec.app_service), "run")
-    owner = {"apiVersion": API_VERSION, "kind": "Job", "name": claim.job, "uid": claim.job_uid}
     return {
         "namespace": claim.namespace,
         "generateName": f"{claim.name[:57].rstrip('.-')}-",
         "labels": app.pod_labels | given.labels | own_labels | {JOB_LABEL: claim.job},
         "annotations": usual | app.pod_annotations | given.annotations | own,
-        "ownerReferences": [owner | {"controller": True}] if claim.job_uid else [],
+        "ownerReferences": owned_by_job(claim.job, claim.job_uid),
         "finalizers": [FINALIZER],
     }
 

@@ -11,7 +11,7 @@ from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import InvocationState
 from rota.loops import Alarm, repeat, report
 from rota.publish import publish
-from rota.resources.base import API_VERSION, Json, Key
+from rota.resources.base import API_VERSION, Json, Key, owned_by_job
 from rota.resources.invocation import JOB_LABEL, RECORD_ANNOTATION, RUN_KEY_ANNOTATION
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,6 @@ def object_for(state: InvocationState) -> Json:
     annotations = {RECORD_ANNOTATION: f"{state.name}/{state.id}"}
     if state.run_key:
         annotations[RUN_KEY_ANNOTATION] = state.run_key
-    owner = {"apiVersion": API_VERSION, "kind": "Job", "name": state.job, "uid": state.job_uid}
     return {
         "apiVersion": API_VERSION,
         "kind": "Invocation",
@@ -34,7 +33,7 @@ def object_for(state: InvocationState) -> Json:
             **state.key._asdict(),
             "labels": {JOB_LABEL: state.job},
             "annotations": annotations,
-            "ownerReferences": [owner | {"controller": True}],
+            "ownerReferences": owned_by_job(state.job, state.job_uid),
         },
         "spec": {"job": state.job} | ({"parameters": state.parameters} if state.parameters else {}),
     }

@@ -52,8 +52,7 @@ def mistake_in(job: SeenJob, ceilings: Ceilings) -> str | None:
         if (value := getattr(job.spec, field)) > most:
             name = JobSpec.model_fields[field].alias
             return f"{name}: {value} is over this cluster's ceiling of {most}; lower it"
-    asked = job.spec.limits
-    problem = job.problem or (limits.refusal(asked, limits.Bounds()) if asked else None)
+    problem = job.problem or limits.refusal(job.spec.limits, limits.Bounds())
     return problem or (template_problem(job.spec) if job.spec.pod_template else None)
 
 

@@ -64,6 +64,16 @@ BEGIN
     DELETE FROM rota.namespaces n
     WHERE uid IS NULL AND NOT EXISTS (SELECT FROM rota.invocations WHERE namespace = n.name OFFSET 0)
       AND NOT EXISTS (SELECT FROM rota.jobs WHERE namespace = n.name OFFSET 0);
+    DELETE FROM rota.log_usage WHERE namespace IN (
+        SELECT namespace FROM rota.log_usage u
+        WHERE chunks = 0 AND NOT EXISTS (SELECT FROM rota.invocations WHERE namespace = u.namespace OFFSET 0)
+        FOR UPDATE SKIP LOCKED);
+    -- A result that has had no object for a day, as behind a broken webhook, gets none. It can then expire.
+    UPDATE rota.invocations SET gone = true, publish_at = NULL WHERE id = ANY (ARRAY(
+        SELECT id FROM rota.invocations
+        WHERE publish_at IS NOT NULL AND uid IS NULL
+          AND finished_at < rota_operator.now() - rota_operator.false_age() - interval '1 day'
+        LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED));
     DELETE FROM rota.cut_histories WHERE until < v_before;
     DELETE FROM rota.backfills WHERE finished_at < v_before;
     v_records := rota_operator.expire_records(v_before, p_most);
