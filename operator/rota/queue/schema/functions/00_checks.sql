@@ -26,6 +26,14 @@ BEGIN
     ));
 END $$;
 
+CREATE OR REPLACE FUNCTION mdb_queue._check_delay(delay_seconds double precision) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF (delay_seconds BETWEEN 0 AND 31536000) IS NOT TRUE THEN
+        PERFORM mdb_queue._refuse_range('delay_seconds', delay_seconds, 0, 31536000);
+    END IF;
+END $$;
+
 -- A few bytes such as 1e100000 print as a hundred thousand digits, so such numbers are measured one
 -- by one before anything prints the whole.
 CREATE OR REPLACE FUNCTION mdb_queue._numbers_fit(payload jsonb) RETURNS boolean
@@ -120,9 +128,8 @@ CREATE OR REPLACE FUNCTION mdb_queue._check_options(
 ) RETURNS timestamptz
 LANGUAGE plpgsql AS $$
 BEGIN
-    IF (delay_seconds BETWEEN 0 AND 31536000) IS NOT TRUE THEN
-        PERFORM mdb_queue._refuse_range('delay_seconds', delay_seconds, 0, 31536000);
-    ELSIF (priority BETWEEN -100 AND 100) IS NOT TRUE THEN
+    PERFORM mdb_queue._check_delay(delay_seconds);
+    IF (priority BETWEEN -100 AND 100) IS NOT TRUE THEN
         PERFORM mdb_queue._refuse_range('priority', priority, -100, 100);
     ELSIF octet_length(group_key) NOT BETWEEN 1 AND 1024 THEN
         PERFORM mdb_queue._refuse_range('the bytes in group_key', octet_length(group_key), 1, 1024);

@@ -55,12 +55,22 @@ LANGUAGE sql STABLE AS $$
     ORDER BY mdb_queue._place(m) LIMIT 1
 $$;
 
+-- As many of a group's messages as may be in flight, with the leased ones first. One probe of the
+-- index thus shows both whether the group has room and which message is next.
+CREATE OR REPLACE FUNCTION mdb_queue._front_of(queue integer, key text, concurrency integer)
+RETURNS TABLE (id bigint, lane smallint, visible_at timestamptz, place bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT m.id, m.lane, m.visible_at, mdb_queue._place(m) FROM mdb_queue.messages m
+    WHERE m.queue_id = queue AND m.group_key = key COLLATE "C" AND mdb_queue._place(m) >= 0
+    ORDER BY mdb_queue._place(m) LIMIT concurrency
+$$;
+
 -- The message that is to start next. There is none in a full group.
 CREATE OR REPLACE FUNCTION mdb_queue._next_in(queue integer, key text, concurrency integer)
 RETURNS TABLE (id bigint, lane smallint, visible_at timestamptz)
 LANGUAGE sql STABLE AS $$
-    SELECT * FROM mdb_queue._first_in(queue, key)
-    WHERE (SELECT count(*) FROM mdb_queue._leased_in(queue, key)) < concurrency
+    SELECT id, lane, visible_at FROM mdb_queue._front_of(queue, key, concurrency)
+    WHERE place > 0 ORDER BY place LIMIT 1
 $$;
 
 CREATE OR REPLACE FUNCTION mdb_queue._knock(
@@ -112,33 +122,52 @@ BEGIN
     RETURN mdb_queue._behind();
 END $$;
 
--- Moves a group's next message into its lane, and says whether a claim will find it there now. It
--- joins the back, so that groups take turns however old their backlogs are.
-CREATE OR REPLACE FUNCTION mdb_queue._move_up(q mdb_queue.queues, key text) RETURNS boolean
+-- Moves each group's next message into its lane, and returns the groups whose message a claim will
+-- find there now. It joins the back, so that groups take turns however old their backlogs are.
+CREATE OR REPLACE FUNCTION mdb_queue._move_all_up(q mdb_queue.queues, keys text[]) RETURNS text[]
 LANGUAGE plpgsql AS $$
 DECLARE
-    is_due boolean;
+    due text[];
 BEGIN
-    UPDATE mdb_queue.messages
-    SET lane = priority, visible_at = greatest(visible_at, clock_timestamp())
-    WHERE id = (
-        SELECT m.id FROM mdb_queue.messages m
-        WHERE m.id = (SELECT id FROM mdb_queue._next_in(q.id, key, q.group_concurrency))
-          AND m.lane = mdb_queue._behind()
-        FOR NO KEY UPDATE SKIP LOCKED
+    WITH moved AS (
+        UPDATE mdb_queue.messages
+        SET lane = priority, visible_at = greatest(visible_at, clock_timestamp())
+        WHERE ctid = ANY (ARRAY(
+            SELECT (
+                SELECT m.ctid FROM mdb_queue.messages m
+                WHERE m.id = (SELECT id FROM mdb_queue._next_in(q.id, key, q.group_concurrency))
+                  AND m.lane = mdb_queue._behind()
+                FOR NO KEY UPDATE SKIP LOCKED
+            )
+            FROM unnest(keys) key
+        ))
+        RETURNING group_key, visible_at <= clock_timestamp() AS is_due
     )
-    RETURNING visible_at <= clock_timestamp() INTO is_due;
-    RETURN is_due IS TRUE;
+    SELECT array_agg(group_key) INTO due FROM moved WHERE is_due;
+    RETURN coalesce(due, '{}');
 END $$;
 
--- For a group that has lost a message or a lease. It waits for no lock, and fails at no isolation.
-CREATE OR REPLACE FUNCTION mdb_queue._move_on(q mdb_queue.queues, key text) RETURNS void
+CREATE OR REPLACE FUNCTION mdb_queue._move_up(q mdb_queue.queues, key text) RETURNS boolean
+LANGUAGE sql
+RETURN mdb_queue._move_all_up(q, ARRAY[key]) <> '{}';
+
+-- For groups that have lost a message or a lease. It waits for no lock, and fails at no isolation.
+CREATE OR REPLACE FUNCTION mdb_queue._move_all_on(q mdb_queue.queues, keys text[]) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+    moved text[] := CASE WHEN mdb_queue._in_one_snapshot() THEN '{}'
+                         ELSE mdb_queue._move_all_up(q, keys) END;
 BEGIN
-    IF mdb_queue._in_one_snapshot() OR NOT mdb_queue._move_up(q, key) THEN
-        PERFORM mdb_queue._knock(q.id, key);
+    IF cardinality(moved) < cardinality(keys) THEN
+        INSERT INTO mdb_queue.knocks
+        SELECT clock_timestamp(), q.id, key
+        FROM (SELECT unnest(keys) EXCEPT SELECT unnest(moved)) AS unsure (key);
     END IF;
 END $$;
+
+CREATE OR REPLACE FUNCTION mdb_queue._move_on(q mdb_queue.queues, key text) RETURNS void
+LANGUAGE sql
+RETURN mdb_queue._move_all_on(q, ARRAY[key]);
 
 -- Answers up to 100 of the knocks from `since` to `as_of`: ends the group's lapsed leases, and moves
 -- its next message up. `reached` is the time of the last knock if there may be more, or else null.
@@ -227,10 +256,11 @@ BEGIN
     SELECT array_agg(m.ctid) INTO early FROM mdb_queue.messages m
     WHERE m.ctid = ANY (places) AND m.group_key IS NOT NULL AND (
         m.group_key = ANY (busy)
-        OR m.id IS DISTINCT FROM (SELECT id FROM mdb_queue._first_in(q.id, m.group_key))
-        -- A lapsed lease goes back into line first, since it may be ahead of this message.
-        OR (SELECT count(*) >= q.group_concurrency OR min(visible_at) <= as_of
-            FROM mdb_queue._leased_in(q.id, m.group_key))
+        OR m.id IS DISTINCT FROM (
+            SELECT id FROM mdb_queue._front_of(q.id, m.group_key, q.group_concurrency)
+            -- A lapsed lease goes back into line first, since it may be ahead of this message.
+            WHERE place > 0 OR visible_at <= as_of ORDER BY place LIMIT 1
+        )
     );
     IF early IS NULL THEN
         RETURN 0;
@@ -253,19 +283,21 @@ CREATE OR REPLACE FUNCTION mdb_queue._after_leasing(q mdb_queue.queues, ids bigi
 LANGUAGE plpgsql AS $$
 DECLARE
     leased record;
+    keys   text[];
 BEGIN
     FOR leased IN
         SELECT group_key, exhausted, visible_at FROM mdb_queue.messages WHERE id = ANY (ids)
     LOOP
         CONTINUE WHEN leased.group_key IS NULL;
+        keys := keys || leased.group_key;
         -- If a last lease lapses, the message dies with nobody there to move its group on.
         IF leased.exhausted THEN
             PERFORM mdb_queue._knock(q.id, leased.group_key, leased.visible_at);
         END IF;
-        -- Even if the group looks full. An open ack may be making room, and it takes the message
-        -- that has just been leased for the one that will fill it.
-        IF q.group_concurrency > 1 THEN
-            PERFORM mdb_queue._move_on(q, leased.group_key);
-        END IF;
     END LOOP;
+    -- Even if a group looks full. An open ack may be making room, and it takes the message that
+    -- has just been leased for the one that will fill it.
+    IF q.group_concurrency > 1 THEN
+        PERFORM mdb_queue._move_all_on(q, keys);
+    END IF;
 END $$;

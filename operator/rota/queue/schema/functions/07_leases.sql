@@ -29,6 +29,19 @@ BEGIN
     RETURN q;
 END $$;
 
+-- The same for `nack` and `release`, after checking their delay and their one flag.
+CREATE OR REPLACE FUNCTION mdb_queue._hold_to_give_back(
+    id bigint, receipt bigint, delay_seconds double precision, flag_name text, flag boolean
+) RETURNS mdb_queue.queues
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM mdb_queue._check_delay(delay_seconds);
+    IF flag IS NULL THEN
+        PERFORM mdb_queue._refuse(flag_name || ' must not be null');
+    END IF;
+    RETURN mdb_queue._hold(id, receipt);
+END $$;
+
 -- Writes down that a lease has lapsed, which voids its receipt, or deletes a message that
 -- _ack_by_note has acknowledged. False if the message is locked, or its lease is alive.
 CREATE OR REPLACE FUNCTION mdb_queue._end_lease(message bigint) RETURNS boolean
@@ -67,12 +80,7 @@ DECLARE
     dead_key  text;
     its_group text;
 BEGIN
-    IF delay_seconds NOT BETWEEN 0 AND 31536000 THEN
-        PERFORM mdb_queue._refuse_range('delay_seconds', delay_seconds, 0, 31536000);
-    ELSIF retry IS NULL THEN
-        PERFORM mdb_queue._refuse('retry must not be null');
-    END IF;
-    q := mdb_queue._hold(id, receipt);
+    q := mdb_queue._hold_to_give_back(id, receipt, coalesce(delay_seconds, 0), 'retry', retry);
     IF q.id IS NULL THEN
         RETURN false;
     END IF;
@@ -113,12 +121,7 @@ DECLARE
     q    mdb_queue.queues;
     held record;
 BEGIN
-    IF (delay_seconds BETWEEN 0 AND 31536000) IS NOT TRUE THEN
-        PERFORM mdb_queue._refuse_range('delay_seconds', delay_seconds, 0, 31536000);
-    ELSIF interrupted IS NULL THEN
-        PERFORM mdb_queue._refuse('interrupted must not be null');
-    END IF;
-    q := mdb_queue._hold(id, receipt);
+    q := mdb_queue._hold_to_give_back(id, receipt, delay_seconds, 'interrupted', interrupted);
     IF q.id IS NULL THEN
         RETURN false;
     END IF;

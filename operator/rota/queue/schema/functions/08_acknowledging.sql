@@ -41,6 +41,8 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bit
 DECLARE
     acknowledged bigint[];
     their_queues integer[];
+    to_retire    mdb_queue.messages[];
+    repeated     bigint;
 BEGIN
     PERFORM mdb_queue._check_deliveries(ids, receipts);
     IF cardinality(results) <> cardinality(ids) OR array_ndims(results) > 1 THEN
@@ -63,12 +65,21 @@ BEGIN
         WHERE m.id = ANY (ids)
           AND ((m.id, m.receipt) IN (SELECT unnest(ids), unnest(receipts))) IS TRUE
           AND NOT (m.exhausted AND m.visible_at <= clock_timestamp())
-        RETURNING m.id, m.queue_id, NOT m.tracked OR mdb_queue._retire(m, 'done', NULL) AS counts
+        RETURNING m.id, m.queue_id, CASE WHEN m.tracked THEN m END AS whole
     )
-    SELECT array_agg(deleted.id) FILTER (WHERE counts), array_agg(deleted.queue_id)
-    INTO acknowledged, their_queues
+    SELECT array_agg(deleted.id), array_agg(deleted.queue_id),
+           array_agg(whole) FILTER (WHERE whole IS DISTINCT FROM NULL)
+    INTO acknowledged, their_queues, to_retire
     FROM deleted;
 
+    IF to_retire IS NOT NULL THEN
+        FOR repeated IN
+            SELECT unnest(mdb_queue._retire_all(array_agg(m), 'done', NULL))
+            FROM unnest(to_retire) m GROUP BY m.queue_id
+        LOOP
+            acknowledged := array_remove(acknowledged, repeated);
+        END LOOP;
+    END IF;
     IF NOT mdb_queue._caller_is_owner() THEN
         PERFORM mdb_queue._authorize_by_id(queue_id, 'consumers')
         FROM (SELECT DISTINCT unnest(their_queues)) AS touched (queue_id);

@@ -32,52 +32,84 @@ RETURN CASE
     ELSE mdb_queue._recorded_failures(m)
 END;
 
--- What follows the deletion of a message. False if a note shows that it was acknowledged already.
-CREATE OR REPLACE FUNCTION mdb_queue._retire(m mdb_queue.messages, state text, result jsonb)
-RETURNS boolean
+-- What follows the deletion of messages of one queue. Returns the ids of those that, as a note
+-- shows, were acknowledged already.
+CREATE OR REPLACE FUNCTION mdb_queue._retire_all(
+    gone mdb_queue.messages[], state text, result jsonb
+) RETURNS bigint[]
 LANGUAGE plpgsql AS $$
 DECLARE
-    note    mdb_queue.acks;
-    q       mdb_queue.queues;
+    q      mdb_queue.queues;
+    m      mdb_queue.messages;
+    note   mdb_queue.acks;
+    ids    bigint[];
+    groups text[];
+    notes  mdb_queue.acks[];
+    noted  bigint[] := '{}';
+BEGIN
+    FOREACH m IN ARRAY gone LOOP
+        ids := ids || m.id;
+        IF m.group_key IS NOT NULL THEN
+            groups := groups || m.group_key;
+        END IF;
+        IF m.dedup_key IS NOT NULL THEN
+            PERFORM mdb_queue._wake_successor(m.queue_id, m.dedup_key);
+        END IF;
+    END LOOP;
+    FOR note IN DELETE FROM mdb_queue.acks WHERE id = ANY (ids) RETURNING * LOOP
+        notes := notes || note;
+        noted := noted || note.id;
+    END LOOP;
+
+    SELECT * INTO q FROM mdb_queue.queues WHERE id = m.queue_id;
+    IF groups IS NOT NULL AND FOUND THEN
+        PERFORM mdb_queue._move_all_on(q, groups);
+    END IF;
+    IF q.history_seconds > 0 THEN
+        PERFORM mdb_queue._remember(q, gone, state, result, notes);
+    END IF;
+    RETURN noted;
+END $$;
+
+-- The same for one message. False if it was acknowledged already.
+CREATE OR REPLACE FUNCTION mdb_queue._retire(m mdb_queue.messages, state text, result jsonb)
+RETURNS boolean
+LANGUAGE sql
+RETURN mdb_queue._retire_all(ARRAY[m], state, result) = '{}';
+
+-- Adds deleted messages to history. One that has a note left as that says.
+CREATE OR REPLACE FUNCTION mdb_queue._remember(
+    q mdb_queue.queues, gone mdb_queue.messages[], given_state text, given_result jsonb,
+    notes mdb_queue.acks[]
+) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
     setting text;
 BEGIN
-    SELECT * INTO q FROM mdb_queue.queues WHERE id = m.queue_id;
-    DELETE FROM mdb_queue.acks WHERE id = m.id RETURNING * INTO note;
-    IF FOUND THEN
-        state := 'done';
-        result := note.result;
-    END IF;
-    IF m.dedup_key IS NOT NULL THEN
-        PERFORM mdb_queue._wake_successor(m.queue_id, m.dedup_key);
-    END IF;
-    IF m.group_key IS NOT NULL AND q.id IS NOT NULL THEN
-        PERFORM mdb_queue._move_on(q, m.group_key);
-    END IF;
+    INSERT INTO mdb_queue.history (
+        id, enqueued_at, finished_at, queue_id, attempts, state, dedup_key, failures, result,
+        payload, priority, group_key, headers
+    )
+    SELECT m.id, m.enqueued_at, coalesce(note.finished_at, clock_timestamp()), m.queue_id,
+           m.attempt, how.state, coalesce(m.dedup_key, m.waiting_key),
+           CASE how.state WHEN 'done' THEN mdb_queue._recorded_failures(m)
+                          ELSE mdb_queue._failures(m) END,
+           CASE WHEN note.id IS NULL THEN given_result ELSE note.result END,
+           m.payload, m.priority, m.group_key, m.headers
+    FROM unnest(gone) m LEFT JOIN unnest(notes) note ON note.id = m.id,
+         LATERAL (SELECT CASE WHEN note.id IS NULL THEN given_state ELSE 'done' END) AS how (state);
 
-    IF q.history_seconds > 0 THEN
-        INSERT INTO mdb_queue.history (
-            id, enqueued_at, finished_at, queue_id, attempts, state, dedup_key, failures, result,
-            payload, priority, group_key, headers
-        ) VALUES (
-            m.id, m.enqueued_at, coalesce(note.finished_at, clock_timestamp()), m.queue_id,
-            m.attempt, state, coalesce(m.dedup_key, m.waiting_key),
-            CASE state WHEN 'done' THEN mdb_queue._recorded_failures(m)
-                       ELSE mdb_queue._failures(m) END,
-            result, m.payload, m.priority, m.group_key, m.headers
-        );
-
-        -- So history prunes itself, up to four times as fast as it grows. The session goes on from
-        -- where it stopped, and does not wade through what a held snapshot keeps from vacuum.
-        IF random() < 0.02 AND NOT mdb_queue._in_one_snapshot() THEN
-            setting := 'mdb_queue.pruned_' || q.id;
-            PERFORM set_config(setting, date_part('epoch', reached)::text, false)
-            FROM mdb_queue._prune(q.id, q.history_seconds, 200, to_timestamp(
-                coalesce(nullif(current_setting(setting, true), '')::double precision, 0)
-            ))
-            WHERE pruned > 0;
-        END IF;
+    -- So history prunes itself, up to four times as fast as it grows. The session goes on from
+    -- where it stopped, and does not wade through what a held snapshot keeps from vacuum.
+    IF random() < 0.02 * cardinality(gone) AND NOT mdb_queue._in_one_snapshot() THEN
+        setting := 'mdb_queue.pruned_' || q.id;
+        PERFORM set_config(setting, date_part('epoch', reached)::text, false)
+        FROM mdb_queue._prune(
+            q.id, q.history_seconds, greatest(200, 4 * cardinality(gone)),
+            to_timestamp(coalesce(nullif(current_setting(setting, true), '')::double precision, 0))
+        )
+        WHERE pruned > 0;
     END IF;
-    RETURN note.id IS NULL;
 END $$;
 
 CREATE OR REPLACE FUNCTION mdb_queue._prune(
