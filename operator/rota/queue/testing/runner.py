@@ -17,6 +17,7 @@ from rota.queue.worker.handler import Handler
 from rota.queue.worker.message import Message, from_row, signals_of
 from rota.queue.worker.outbox import Outbox
 from rota.queue.worker.session import Session
+from rota.queue.worker.span import records_spans
 from rota.queue.worker.threads import Threads
 
 SQL = named("testing/testing.sql")
@@ -88,7 +89,7 @@ class Runner:
         handler, now = self._handlers[raw.queue], asyncio.get_running_loop().time
         limit = handler.timeout_seconds
         delivery = Delivery(raw.id, raw.receipt, raw.queue, now() + limit, signals=signals_of(raw))
-        delivery.task = asyncio.create_task(handler.attempt(raw, self._threads))
+        delivery.task = asyncio.create_task(handler.attempt(raw, self._threads, records_spans()))
         try:
             await asyncio.wait([delivery.task], timeout=limit)
         except asyncio.CancelledError:

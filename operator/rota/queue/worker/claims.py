@@ -15,7 +15,7 @@ from collections.abc import Callable, Collection, Iterable, Sized
 import psycopg
 
 from rota.queue.worker.doorbell import RETRY_SECONDS, Doorbell
-from rota.queue.worker.lane import Lane, Row
+from rota.queue.worker.lane import Claimed, Lane, Row
 from rota.queue.worker.session import Session, pause_after
 
 log = logging.getLogger("rota.queue")
@@ -28,7 +28,7 @@ PAUSE_FACTOR = 4
 
 
 class Claimer:
-    """`start` is given each claimed row that has room, and `keep` those that were claimed ahead.
+    """`start` is given the claimed messages that have room, and `keep` those that were claimed ahead.
 
     `held` is the messages whose outcome is not yet stored.
     """
@@ -38,8 +38,8 @@ class Claimer:
         session: Session,
         lanes: Collection[Lane],
         held: Sized,
-        start: Callable[[Lane, float, Row], None],
-        keep: Callable[[Lane, float, list[Row]], None],
+        start: Callable[[Lane, list[Claimed]], None],
+        keep: Callable[[Lane, list[Claimed]], None],
         *,
         poll_seconds: float,
         drain: bool,
@@ -150,20 +150,23 @@ class Claimer:
         for other in self._lanes:
             other.drained = False
         if ahead:
-            kept: list[Row] = [row for row in found if row[1] is not None]
+            kept: list[Claimed] = [
+                (self._session.sent_at, row) for row in found if row[1] is not None
+            ]
             if len(kept) < len(found):  # The queue has messages that must not wait.
                 lane.pace.forget()
-            self._keep(lane, self._session.sent_at, kept)
+            self._keep(lane, kept)
         else:
             self._start_all(lane, found, waiting)
 
     def _start_all(self, lane: Lane, found: Iterable[Row], waiting: bool) -> None:
+        ready: list[Claimed] = []
         for row in found:
             message_id, receipt, *_, suspect = row
             if message_id is None:  # The claim was cut short, so ask again.
                 continue
             if receipt is None:
-                if not waiting and self._held:
+                if not waiting and (self._held or ready):
                     log.warning(
                         "Claiming nothing until the running handlers end, because message %d of "
                         "queue %r must run alone",
@@ -180,7 +183,8 @@ class Claimer:
                     message_id,
                     lane.handler.queue,
                 )
-            self._start(lane, self._session.sent_at, row)
+            ready.append((self._session.sent_at, row))
+        self._start(lane, ready)
         if self._suspect_waits_in is lane and self._held:
             lane.claim_at = self._now() + self._poll_seconds
 

@@ -25,9 +25,9 @@ class Delivery:
     queue: str
     deadline: float
     """When the attempt times out or, after an interruption, when its handler must have ended."""
+    signals: Signals = field(default_factory=Signals)
     lease_end: float = 0
     heartbeat_at: float = 0
-    signals: Signals = field(default_factory=Signals)
     task: asyncio.Task[Failure | None] = field(init=False)
     failure: Failure | None = None
     concluded: bool = False

@@ -25,13 +25,14 @@ from rota.queue.worker.forks import kept_from_children
 from rota.queue.worker.handler import Handler
 from rota.queue.worker.health import Vitals
 from rota.queue.worker.history import keep_pruning, prune
-from rota.queue.worker.lane import Lane, Row
+from rota.queue.worker.lane import Claimed, Lane
 from rota.queue.worker.leases import explain_stall, keep_leases
 from rota.queue.worker.message import from_row, signals_of
 from rota.queue.worker.metrics import Metrics
 from rota.queue.worker.outbox import Outbox
 from rota.queue.worker.pace import MAX_WAIT_SECONDS
 from rota.queue.worker.session import Session
+from rota.queue.worker.span import records_spans
 from rota.queue.worker.threads import Threads
 
 log = logging.getLogger("rota.queue")
@@ -191,11 +192,11 @@ class Dispatcher:
             if delivery.failure is STOPPED:  # It may yet do its work, so the attempt counts.
                 delivery.failure = WOULD_NOT_STOP
             lane.abandoned += 1
-            self._conclude(delivery)
+            self._conclude(lane, [delivery])
 
-    def _keep(self, lane: Lane, claimed_at: float, rows: list[Row]) -> None:
+    def _keep(self, lane: Lane, claimed: list[Claimed]) -> None:
         now = self._now()
-        lane.waiting += [(now, claimed_at, row) for row in rows]
+        lane.waiting += [(now, each) for each in claimed]
         self._start_waiting(lane, now)
 
     def _start_waiting(self, lane: Lane, now: float) -> None:
@@ -204,62 +205,76 @@ class Dispatcher:
             return
         if now - lane.waiting[0][0] > MAX_WAIT_SECONDS or self._claims_are_over():
             self._put_back(lane)
-        while lane.waiting and lane.running < lane.handler.concurrency:
-            _, claimed_at, row = lane.waiting.popleft()
-            self._start(lane, claimed_at, row)
+        if count := min(len(lane.waiting), lane.handler.concurrency - lane.running):
+            self._start(lane, [lane.waiting.popleft()[1] for _ in range(count)])
 
     def _put_back(self, lane: Lane) -> None:
         lane.pace.forget()
         while lane.waiting:
             # The last goes first, since each batch goes to the head of the queue.
-            *_, (message_id, receipt, *_) = lane.waiting.pop()
+            _, (_, (message_id, receipt, *_)) = lane.waiting.pop()
             delivery = Delivery(message_id, receipt, lane.handler.queue, math.inf)
             delivery.failure = NOT_STARTED
             delivery.lease_end = delivery.heartbeat_at = math.inf
             self._held.add(delivery)
-            self._report(delivery)
+            self._report(lane, [delivery])
 
-    def _start(self, lane: Lane, claimed_at: float, row: Row) -> None:
-        message, lease_seconds = from_row(lane.handler.queue, row), row[-2]
-        started_at = self._now()
-        deadline = started_at + lane.handler.timeout_seconds
-        delivery = Delivery(
-            message.id, message.receipt, message.queue, deadline, signals=signals_of(message)
-        )
-        delivery.leased(claimed_at, lease_seconds)
-        delivery.task = self._loop.create_task(lane.handler.attempt(message, self._threads))
-        delivery.task.add_done_callback(partial(self._ended, delivery, started_at))
-        self._held.add(delivery)
-        lane.running += 1
-        if self._metrics:
-            self._metrics.started(message)
+    def _start(self, lane: Lane, claimed: list[Claimed]) -> None:
+        handler, started_at, is_traced = lane.handler, self._now(), records_spans()
+        deadline = started_at + handler.timeout_seconds
+        started = []
+        for claimed_at, row in claimed:
+            message = from_row(handler.queue, row)
+            delivery = Delivery(row[0], row[1], handler.queue, deadline, signals_of(message))
+            delivery.leased(claimed_at, row[-2])
+            attempt = handler.attempt(message, self._threads, is_traced)
+            delivery.task = self._loop.create_task(attempt)
+            started.append(delivery)
+            if self._metrics:
+                self._metrics.started(message)
+        self._held.update(started)
+        lane.running += len(started)
+        self._loop.call_soon(self._watch, lane, started_at, started)
 
-    def _ended(
-        self, delivery: Delivery, started_at: float, task: asyncio.Task[Failure | None]
-    ) -> None:
-        lane = self._lanes[delivery.queue]
+    def _watch(self, lane: Lane, started_at: float, started: list[Delivery]) -> None:
+        """Runs after each task's first step. Those that took only one need no callback each."""
+        ended = []
+        for delivery in started:
+            if delivery.task.done():
+                ended.append(delivery)
+            else:
+                delivery.task.add_done_callback(partial(self._ended, lane, started_at, [delivery]))
+        if ended:
+            self._ended(lane, started_at, ended)
+
+    def _ended(self, lane: Lane, started_at: float, ended: list[Delivery], *_: object) -> None:
         now = self._now()
-        lane.running -= 1
-        lane.pace.record(now - started_at)
+        lane.running -= len(ended)
         self._claimer.wake.set()
-        if self._metrics:
-            self._metrics.ended(delivery.queue, now - started_at)
-        if delivery.concluded:
-            lane.abandoned -= 1
-        else:
-            delivery.failure = delivery.failure or _outcome(task)
-            self._conclude(delivery)
+        awaited = []
+        for delivery in ended:
+            lane.pace.record(now - started_at)
+            if self._metrics:
+                self._metrics.ended(delivery.queue, now - started_at)
+            if delivery.concluded:
+                lane.abandoned -= 1
+            else:
+                delivery.failure = delivery.failure or _outcome(delivery.task)
+                awaited.append(delivery)
+        self._conclude(lane, awaited)
         self._start_waiting(lane, now)
 
-    def _conclude(self, delivery: Delivery) -> None:
-        self._report(delivery)
+    def _conclude(self, lane: Lane, deliveries: list[Delivery]) -> None:
+        self._report(lane, deliveries)
         if self._metrics:
-            self._metrics.concluded(delivery.queue, delivery.failure)
+            for delivery in deliveries:
+                self._metrics.concluded(delivery.queue, delivery.failure)
 
-    def _report(self, delivery: Delivery) -> None:
-        delivery.concluded = True
-        self._lanes[delivery.queue].unreported += 1
-        self._outbox.put(delivery)
+    def _report(self, lane: Lane, deliveries: list[Delivery]) -> None:
+        for delivery in deliveries:
+            delivery.concluded = True
+        lane.unreported += len(deliveries)
+        self._outbox.put(*deliveries)
 
     def _settled(self, deliveries: list[Delivery]) -> None:
         for delivery in deliveries:

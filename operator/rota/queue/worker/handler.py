@@ -10,11 +10,13 @@ from typing import Any, Protocol, Self
 
 from rota.queue.worker.failure import Failure, Postpone, Reject, Retry, failure_of
 from rota.queue.worker.hooks import Hook, within
-from rota.queue.worker.message import LeaseLost, Message, with_payload
+from rota.queue.worker.message import LeaseLost, Message, set_payload
 from rota.queue.worker.span import consumer_span
 from rota.queue.worker.threads import BackOnLoop, Threads
 
 log = logging.getLogger("rota.queue")
+
+DECODER = json.JSONDecoder()
 
 
 class Model(Protocol):
@@ -48,11 +50,11 @@ class Handler:
     def is_async(self) -> bool:
         return inspect.iscoroutinefunction(self.function)
 
-    async def attempt(self, raw: Message[str], threads: Threads) -> Failure | None:
+    async def attempt(self, raw: Message[str], threads: Threads, is_traced: bool) -> Failure | None:
         """Decodes the payload and calls the function. Returns None if that succeeded."""
         try:
-            with consumer_span(raw):
-                message = with_payload(raw, self._decode(raw.payload))
+            with consumer_span(raw, is_traced):
+                message = set_payload(raw, self._decode(raw.payload))
                 if not self.hooks:
                     await self._call(message, threads)
                 elif self.is_async:
@@ -88,7 +90,10 @@ class Handler:
 
     def _decode(self, text: str) -> Any:
         try:
-            return self.model.model_validate_json(text) if self.model else json.loads(text)
+            if self.model:
+                return self.model.model_validate_json(text)
+            # json.loads would spend most of its time looking for spaces that jsonb never has.
+            return DECODER.raw_decode(text)[0]
         except (ValueError, RecursionError) as error:
             raise Reject(f"the payload is not valid: {error}") from error
 

@@ -12,8 +12,10 @@ from rota.queue.worker.pace import Pace
 from rota.queue.worker.session import MAX_BATCH
 
 Row = Sequence[Any]
-# A message that was claimed ahead: when it arrived, when its claim was sent, and its row.
-Waiting = tuple[float, float, Row]
+# When a message's claim was sent, and the row that it returned.
+Claimed = tuple[float, Row]
+# A message that was claimed ahead, after the time at which it arrived.
+Waiting = tuple[float, Claimed]
 
 
 @dataclass(eq=False)

@@ -104,18 +104,19 @@ def from_row(queue: str, row: Sequence[Any]) -> Message[str]:
     """The message that a claim returned, with its payload still as JSON text."""
     # A frozen dataclass's own constructor would take a tenth of the worker's time for a message.
     message: Message[str] = object.__new__(Message)
-    vars(message).update(
-        id=row[0],
-        receipt=row[1],
-        attempt=row[2],
-        payload=row[3],
-        enqueued_at=row[4],
-        priority=row[5],
-        group_key=row[6],
-        headers=decode_headers(row[7]),
-        queue=queue,
-        _signals=Signals(),
-    )
+    fields = {
+        "id": row[0],
+        "receipt": row[1],
+        "attempt": row[2],
+        "payload": row[3],
+        "enqueued_at": row[4],
+        "priority": row[5],
+        "group_key": row[6],
+        "headers": decode_headers(row[7]),
+        "queue": queue,
+        "_signals": Signals(),
+    }
+    object.__setattr__(message, "__dict__", fields)
     return message
 
 
@@ -124,8 +125,7 @@ def signals_of(message: Message[Any]) -> Signals:
     return message._signals
 
 
-def with_payload(raw: Message[str], payload: Payload) -> Message[Payload]:
-    """A copy. `dataclasses.replace` would take a tenth of the worker's time for a message."""
-    message: Message[Payload] = object.__new__(Message)
-    vars(message).update(vars(raw), payload=payload)
-    return message
+def set_payload(raw: Message[Any], payload: Payload) -> Message[Payload]:
+    """Returns the same message, which no handler has seen yet. A copy would slow the worker."""
+    vars(raw)["payload"] = payload
+    return raw

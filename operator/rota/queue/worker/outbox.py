@@ -26,8 +26,8 @@ class Outbox:
         self._waiting: list[Delivery] = []
         self._has_news = asyncio.Event()
 
-    def put(self, delivery: Delivery) -> None:
-        self._waiting.append(delivery)
+    def put(self, *deliveries: Delivery) -> None:
+        self._waiting += deliveries
         self._has_news.set()
 
     async def run(self) -> NoReturn:

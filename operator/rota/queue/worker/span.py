@@ -11,17 +11,19 @@ from rota.queue.worker.message import Message
 NO_SPAN = nullcontext()
 
 
-def consumer_span(message: Message[Any]) -> AbstractContextManager[None]:
-    api = opentelemetry()
-    # Many libraries bring the API along. A worker that does not trace must not pay for that.
-    if api is None or not (message.headers or _records_spans(api)):
-        return NO_SPAN
-    return _span(api, message)
-
-
-def _records_spans(api: Api) -> bool:
+def records_spans() -> bool:
+    """Many libraries bring the API along. A worker that does not trace must not pay for that."""
+    if (api := opentelemetry()) is None:
+        return False
     idle = (api.trace.ProxyTracerProvider, api.trace.NoOpTracerProvider)
     return not isinstance(api.trace.get_tracer_provider(), idle)
+
+
+def consumer_span(message: Message[Any], is_traced: bool) -> AbstractContextManager[None]:
+    """`is_traced` is what `records_spans` said, which is too slow to ask for each message."""
+    if (is_traced or message.headers) and (api := opentelemetry()):
+        return _span(api, message)
+    return NO_SPAN
 
 
 @contextmanager
