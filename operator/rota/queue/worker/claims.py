@@ -28,7 +28,7 @@ PAUSE_FACTOR = 4
 
 
 class Claimer:
-    """`start` is given the claimed messages that have room, and `keep` those that were claimed ahead.
+    """`start` is given the messages that have room, and `keep` those that were claimed ahead.
 
     `held` is the messages whose outcome is not yet stored.
     """
@@ -88,7 +88,10 @@ class Claimer:
 
     async def _pause(self, until: float) -> None:
         if until <= self._now():
-            await asyncio.sleep(0)  # The handlers that have just been started go first.
+            # The handlers that have just been started go first. But where messages are claimed
+            # ahead, the server is to work on the next claim while they run.
+            if not any(lane.waiting for lane in self._lanes):
+                await asyncio.sleep(0)
             return
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout_at(None if until == math.inf else until):

@@ -43,10 +43,10 @@ class Lane:
 
     def room(self, ahead: int = 0) -> int:
         """How many to claim now."""
-        batch = max(ahead, MAX_BATCH)
         # Outcomes that wait to be reported take up room once there is more than a batch of them, so
         # that claiming slows down when reporting does.
-        backlog = max(0, self.unreported - batch)
+        backlog = max(0, self.unreported - max(ahead, MAX_BATCH))
         room = self.handler.concurrency + ahead - self.running - len(self.waiting) - backlog
-        # While handlers have work waiting, there is time to let a larger claim add up.
-        return 0 if self.waiting and room < ahead / 2 else min(room, batch)
+        # Half is claimed at a time, so that the handlers have the other half to work on meanwhile.
+        half = ahead // 2
+        return 0 if self.waiting and room < half else min(room, max(half, MAX_BATCH))
