@@ -25,7 +25,7 @@ def handling(db, request):
 
 
 @pytest.mark.parametrize("max_attempts", [1, 5])
-@pytest.mark.parametrize("tidier", ["ack", "cancel", "claim", "prune", "replay"])
+@pytest.mark.parametrize("tidier", ["ack", "ack_batch", "cancel", "claim", "prune", "replay"])
 def test_it_commits_and_the_message_is_done(db, handling, max_attempts, tidier):
     message, handler = handling(max_attempts=max_attempts)
     db.call("renew", *keys([message]))
@@ -38,6 +38,7 @@ def test_it_commits_and_the_message_is_done(db, handling, max_attempts, tidier):
     assert (db.counts(), db.dead(), db.message(message.id).state) == ({}, [], "done")
     assert not {
         "ack": lambda: db.ack(message),
+        "ack_batch": lambda: db.ack_batch([message]),
         "cancel": lambda: db.scalar("cancel", message.id),
         "claim": db.claim,
         "prune": lambda: db.scalar("prune", "work"),

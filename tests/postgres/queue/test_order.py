@@ -31,6 +31,34 @@ def test_groups_take_turns_however_old_a_backlog_is(db):
     assert order == "ab-aba"
 
 
+def test_one_batch_moves_on_the_groups_of_several_queues_and_passes_over_a_locked_one(db):
+    db.declare("other", history_seconds=60)
+    sent = {
+        (queue, group): db.enqueue_batch([1, 2], queue, group_key=group)
+        for queue in ("work", "other")
+        for group in ("free", "locked")
+    }
+    db.enqueue("plain")
+    heads = db.claim(9) + db.claim(9, "other")
+    locker = db.session()
+    with locker.conn.transaction():
+        lock = "SELECT FROM mdb_queue.messages WHERE id = %s FOR UPDATE"
+        locker.execute(lock, sent["work", "locked"][1])
+        assert sorted(db.ack_batch(heads)) == sorted(head.id for head in heads)
+        assert [each.id for each in db.claim(9)] == [sent["work", "free"][1]]
+
+    assert [each.id for each in db.claim(9)] == [sent["work", "locked"][1]]
+    assert [each.payload for each in db.claim(9, "other")] == [2, 2]
+    assert db.rows("SELECT queue FROM mdb_queue.done_messages") == [("other",)] * 2
+
+
+def test_a_batch_leaves_no_knock_for_the_groups_that_it_moves_up_and_one_for_the_rest(db):
+    db.enqueue_batch([1, 2], group_key="goes on")
+    db.enqueue(group_key="ends")
+    db.ack_batch(db.claim(9))
+    assert db.rows("SELECT group_key FROM mdb_queue.knocks") == [("ends",)]
+
+
 def test_a_successor_that_commits_after_its_head_has_left_is_delivered(db):
     db.enqueue("head", group_key="g")
     producer = db.session()
