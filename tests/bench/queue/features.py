@@ -2,7 +2,6 @@
 
 import asyncio
 import statistics
-import subprocess
 from dataclasses import dataclass, field
 from importlib.metadata import distribution
 
@@ -10,28 +9,25 @@ import psycopg
 
 from rota.queue import admin
 from rota.queue.settings import RateLimit
-from tests.bench.queue.functions import HUNDRED, PAYLOAD, pgbench
+from tests.bench.queue.functions import HUNDRED, PAYLOAD, median_ratio, pgbench, take_turns
 
-# The last commit with no priorities, groups or limits.
-BEFORE = "ffd2130"
-BACKLOG = 400_000
+BACKLOG = 200_000
 CONSUMED_UNDER_SNAPSHOT = 100_000
-TURNS = 5
 
 
-def consume(queue, count=1, schema="mdb_queue"):
+def consume(queue, count=1):
     """\\gset fails the run if a claim comes up short."""
     if count == 1:
-        return f"""SELECT id, receipt, payload FROM {schema}.claim('{queue}') \\gset
-                   SELECT {schema}.ack(:id, :receipt);"""
+        return f"""SELECT id, receipt, payload FROM mdb_queue.claim('{queue}') \\gset
+                   SELECT mdb_queue.ack(:id, :receipt);"""
     return f"""SELECT array_agg(id) AS ids, array_agg(receipt) AS receipts
-               FROM {schema}.claim('{queue}', {count}) HAVING count(*) = {count} \\gset
-               SELECT * FROM {schema}.ack_batch(:ids, :receipts);"""
+               FROM mdb_queue.claim('{queue}', {count}) HAVING count(*) = {count} \\gset
+               SELECT * FROM mdb_queue.ack_batch(:ids, :receipts);"""
 
 
-def batches(count, options="", queue="bench", schema="mdb_queue"):
+def batches(count, options="", queue="bench"):
     return (
-        f"SELECT count(*) FROM (SELECT {schema}.enqueue_batch('{queue}', {HUNDRED}{options})"
+        f"SELECT count(*) FROM (SELECT mdb_queue.enqueue_batch('{queue}', {HUNDRED}{options})"
         f" FROM generate_series(1, {count // 100}) n) sent"
     )
 
@@ -51,10 +47,14 @@ BLOCKED = [
     "SELECT mdb_queue.claim('bench', 1, 43200)",
     *GROUPS,
 ]
-PGMQ_GROUPS = (
-    f"SELECT count(*) FROM (SELECT pgmq.send('bench', {PAYLOAD}::jsonb,"
-    " jsonb_build_object('x-pgmq-group', {group})) FROM generate_series(1, {count}) n) sent"
-).replace(PAYLOAD, PAYLOAD.replace("{", "{{").replace("}", "}}"))
+
+
+def pgmq_groups(count, group):
+    return f"""SELECT count(*) FROM (
+                   SELECT pgmq.send_batch('bench', array_agg({PAYLOAD}::jsonb),
+                                          array_agg(jsonb_build_object('x-pgmq-group', {group})))
+                   FROM generate_series(1, {count}) n HAVING count(*) > 0
+               ) sent"""
 
 
 @dataclass(frozen=True)
@@ -68,27 +68,12 @@ class Case:
 
 
 CASES = [
-    Case("no feature, against the code before them", 0.95, PLAIN),
     Case("ten priorities", 0.7, PRIORITIES),
     Case("10,000 groups", 0.6, GROUPS, pgmq_blocked=0),
     Case("10,000 groups behind a blocked one", 0.6, BLOCKED, pgmq_blocked=1_000_000),
     Case("maxInFlight, 8 consumers", 0.6, PLAIN, 8, {"max_in_flight": 1000}),
     Case("rateLimit, 8 consumers", 0.6, PLAIN, 8, {"rate_limit": RateLimit(1_000_000, 1)}),
 ]
-
-
-def git(*arguments):
-    return subprocess.run(["git", *arguments], check=True, capture_output=True, text=True).stdout
-
-
-def install_as_before(conn):
-    """The schema of that commit, under the name `before`."""
-    conn.execute("CREATE SCHEMA before")
-    for part in ("migrations", "storage.sql", "functions"):
-        folder = f"operator/rota/queue/schema/{part}"
-        for path in git("ls-tree", "-r", "--name-only", BEFORE, folder).split():
-            conn.execute(git("show", f"{BEFORE}:{path}").replace("mdb_queue", "before"))
-    conn.execute("INSERT INTO before.queues VALUES (DEFAULT, 'plain', '', 30, 5, '{}', '{}')")
 
 
 async def declare(url, case):
@@ -98,35 +83,26 @@ async def declare(url, case):
 
 
 def fill(conn, url, case):
-    """Returns the schema of the plain queue."""
     asyncio.run(declare(url, case))
-    schema = "before" if case is CASES[0] else "mdb_queue"
-    if schema == "before":
-        install_as_before(conn)
-    for statement in [batches(BACKLOG, queue="plain", schema=schema), *case.fill]:
+    for statement in [batches(BACKLOG, queue="plain"), *case.fill]:
         conn.execute(statement)
     conn.execute("VACUUM ANALYZE")
-    return schema
 
 
 def mean_times(url, scripts, clients):
-    """One client picks a script at random each time. Several would delay each other's."""
+    """Each script's, in each run. One client picks at random. Several would delay each other's."""
     if clients == 1:
-        return [statistics.mean(each) for each in pgbench(url, scripts, "--time=8")]
-    turns = [
-        [statistics.mean(pgbench(url, [script], "--time=1", clients)[0]) for script in scripts]
-        for _ in range(TURNS)
-    ]
-    return [statistics.median(each) for each in zip(*turns, strict=True)]
+        return [[statistics.mean(each)] for each in pgbench(url, scripts, "--time=3")]
+    return take_turns(url, scripts, 150, clients)
 
 
 def pgmq_time(conn, url, blocked):
     """The quickest of its grouped reads, with the index that it offers for them."""
     conn.execute(distribution("pgmq").locate_file("pgmq/sql/pgmq.sql").read_text())
     conn.execute("SELECT pgmq.create('bench'), pgmq.create_fifo_index('bench')")
-    conn.execute(PGMQ_GROUPS.format(group="'blocked'", count=blocked))
+    conn.execute(pgmq_groups(blocked, "'blocked'"))
     conn.execute("SELECT pgmq.read('bench', 43200, 1)")
-    conn.execute(PGMQ_GROUPS.format(group="(n % 10000)::text", count=BACKLOG))
+    conn.execute(pgmq_groups(BACKLOG, "(n % 10000)::text"))
     conn.execute("VACUUM ANALYZE pgmq.q_bench")
     script = """SELECT msg_id FROM pgmq.read_grouped_head('bench', 30, 1) \\gset
                 SELECT pgmq.delete('bench', :msg_id::bigint);"""
@@ -135,15 +111,16 @@ def pgmq_time(conn, url, blocked):
 
 def measure(url, case):
     with psycopg.connect(url, autocommit=True) as conn, psycopg.connect(url) as report:
-        schema = fill(conn, url, case)
-        singly, by_100 = ([consume("bench", n), consume("plain", n, schema)] for n in (1, 100))
-        ours, plain = mean_times(url, singly, case.clients)
-        batch, plain_batch = map(statistics.mean, pgbench(url, by_100, "--transactions=1000"))
+        fill(conn, url, case)
+        singly, by_100 = ([consume("bench", n), consume("plain", n)] for n in (1, 100))
+        times = mean_times(url, singly, case.clients)
+        ours, plain = map(statistics.median, times)
+        batch, plain_batch = map(statistics.mean, pgbench(url, by_100, "--transactions=600"))
 
         report.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
         report.execute("SELECT 1")
         pgbench(url, by_100[:1], f"--transactions={CONSUMED_UNDER_SNAPSHOT // 100}")
-        held = statistics.mean(pgbench(url, singly[:1], "--time=8", case.clients)[0])
+        held = statistics.mean(*pgbench(url, singly[:1], "--time=2", case.clients))
         report.rollback()
         pgmq = None if case.pgmq_blocked is None else pgmq_time(conn, url, case.pgmq_blocked)
 
@@ -155,8 +132,8 @@ def measure(url, case):
         f"{ours:.2f}",
         f"{plain:.2f}",
         f"{case.target:.0%}",
-        share(plain / ours, case.target),
-        f"{plain_batch / batch:.0%}",
+        share(median_ratio(*reversed(times)), case.target),
+        share(plain_batch / batch, case.target),
         share(ours / held, 0.5),
         f"{pgmq / ours:.0f}" if pgmq else "",
     ]

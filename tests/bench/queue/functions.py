@@ -23,7 +23,9 @@ from tests.postgres.server import program
 BACKLOG = 1_000_000
 BARE_BACKLOG = 600_000
 CLIENTS = 4
-TURNS = 4
+TURNS = 5
+# A turn is short, so it leaves out the calls in which each new session compiles and plans.
+WARM_UP = 10
 PAYLOAD = """'{"order": 1234567, "customer": "c-0042", "kind": "receipt", "locale": "en-GB"}'"""
 HUNDRED = f"array_fill({PAYLOAD}::jsonb, ARRAY[100])"
 
@@ -51,7 +53,10 @@ ENQUEUE_100 = {
     "pgmq": f"SELECT * FROM pgmq.send_batch('bench', {HUNDRED});",
     "bare": BARE_INSERT.format(f"unnest({HUNDRED})") + ";",
 }
-# \gset fails the run if a claim comes back empty.
+# \gset fails the run if a claim comes back empty. A *fused* side acknowledges its last claim and
+# makes the next in one statement, so it has variables of its own, which outlast a transaction.
+FIRST_VALUES = {"last_id": 0, "last_receipt": 0, "last_msg_id": 0}
+FIRST_VALUES |= {f"{name}s": "{}" for name in FIRST_VALUES}
 CONSUME_1 = {
     "rota": """SELECT id, receipt, payload FROM mdb_queue.claim('bench') \\gset
                SELECT mdb_queue.ack(:id, :receipt);""",
@@ -59,6 +64,12 @@ CONSUME_1 = {
                SELECT pgmq.delete('bench', :msg_id::bigint);""",
     "bare": f"""{BARE_CLAIM.format(1)} \\gset
                 DELETE FROM mdb_queue.messages WHERE id = :id;""",
+    "rota fused": """SELECT done, id, receipt, payload
+                     FROM mdb_queue.ack(:last_id, :last_receipt) done
+                     LEFT JOIN mdb_queue.claim('bench') ON true \\gset last_""",
+    "pgmq fused": """SELECT done, msg_id, message
+                     FROM pgmq.delete('bench', :last_msg_id::bigint) done
+                     LEFT JOIN pgmq.read('bench', 30, 1) ON true \\gset last_""",
 }
 CONSUME_100 = {
     "rota": """SELECT array_agg(id) AS ids, array_agg(receipt) AS receipts
@@ -70,6 +81,14 @@ CONSUME_100 = {
     "bare": f"""WITH claimed AS ({BARE_CLAIM.format(100)})
                 SELECT array_agg(id) AS ids FROM claimed HAVING count(*) = 100 \\gset
                 DELETE FROM mdb_queue.messages WHERE id = ANY (:ids::bigint[]) RETURNING id;""",
+    "rota fused": """SELECT array_agg(id) AS ids, array_agg(receipt) AS receipts
+                     FROM (SELECT count(*) FROM mdb_queue.ack_batch(:last_ids, :last_receipts)) done
+                     LEFT JOIN mdb_queue.claim('bench', 100) ON true
+                     HAVING count(*) = 100 \\gset last_""",
+    "pgmq fused": """SELECT array_agg(msg_id) AS msg_ids
+                     FROM (SELECT count(*) FROM pgmq.delete('bench', :last_msg_ids::bigint[])) done
+                     LEFT JOIN pgmq.read('bench', 30, 100) ON true
+                     HAVING count(*) = 100 \\gset last_""",
 }
 PEERS_1 = {side: CONSUME_1[side] for side in ("rota", "pgmq")}
 
@@ -100,17 +119,24 @@ class Case:
     target: float
     scripts: dict[str, str]
     mixed_run: str
-    turn: str
+    turn: int
+    """Transactions for each client."""
     setting: Callable = nullcontext
 
 
 CASES = [
-    Case("enqueue 1", 1.3, ENQUEUE_1, "--time=10", "--time=1"),
-    Case("enqueue 100", 1.3, ENQUEUE_100, "--transactions=9000", "--transactions=250"),
-    Case("claim and ack 1", 2, CONSUME_1, "--time=10", "--time=1"),
-    Case("claim and ack 100", 2, CONSUME_100, "--transactions=6000", "--transactions=200"),
-    Case("claim and ack 1, held snapshot", 20, PEERS_1, "--time=15", "--time=2", held_snapshot),
-    Case("claim and ack 1, delayed ahead", 10, PEERS_1, "--time=10", "--time=1", delayed_ahead),
+    Case("enqueue 1", 1.3, ENQUEUE_1, "--time=4", 750),
+    Case("enqueue 100", 1.3, ENQUEUE_100, "--transactions=4500", 80),
+    Case("claim and ack 1", 2, CONSUME_1, "--time=6", 250),
+    Case("claim and ack 100", 2, CONSUME_100, "--transactions=3500", 50),
+    Case("claim and ack 1, held snapshot", 20, PEERS_1, "--time=5", 16, held_snapshot),
+    Case("claim and ack 1, delayed ahead", 10, PEERS_1, "--time=4", 16, delayed_ahead),
+]
+# What follows a case's name in each of its rows, and the two sides that the row compares.
+ROWS = [
+    ("", "rota", "pgmq"),
+    (", in one statement", "rota fused", "pgmq"),
+    (", both in one statement", "rota fused", "pgmq fused"),
 ]
 
 
@@ -119,6 +145,7 @@ def pgbench(url, scripts, length, clients=1):
     with tempfile.TemporaryDirectory() as directory:
         command = [program("pgbench"), url, "--no-vacuum", "--protocol=prepared", "--log", length]
         command += [f"--client={clients}", "--random-seed=1"]
+        command += [f"--define={name}={value}" for name, value in FIRST_VALUES.items()]
         for number, script in enumerate(scripts):
             Path(directory, f"{number}.sql").write_text(script)
             command.append(f"--file={number}.sql")
@@ -128,8 +155,9 @@ def pgbench(url, scripts, length, clients=1):
         latencies = [[] for _ in scripts]
         for log in Path(directory).glob("pgbench_log.*"):
             for line in log.read_text().splitlines():
-                _, _, microseconds, script, *_ = line.split()
-                latencies[int(script)].append(int(microseconds) / 1000)
+                _, number, microseconds, script, *_ = line.split()
+                if clients == 1 or int(number) > WARM_UP:
+                    latencies[int(script)].append(int(microseconds) / 1000)
         return latencies
 
 
@@ -156,36 +184,43 @@ def fill(url):
         conn.execute("VACUUM ANALYZE mdb_queue.messages, pgmq.q_bench")
 
 
-def measure(url, case):
-    """The cells of the case's row."""
-    rota, pgmq, *bare = pgbench(url, case.scripts.values(), case.mixed_run)
-    ours, theirs = statistics.mean(rota), statistics.mean(pgmq)
-
-    def turn(side):
-        [latencies] = pgbench(url, [case.scripts[side]], case.turn, CLIENTS)
-        return statistics.mean(latencies)
-
-    turns = [{side: turn(side) for side in case.scripts} for _ in range(TURNS)]
-
-    def contended(side):
-        return f"{statistics.median(each[side] / each['rota'] for each in turns):.2f}"
-
-    def of_medians(latencies):
-        return f"{statistics.median(latencies) / statistics.median(rota):.2f}"
-
-    floor = ["", "", ""]
-    if bare:
-        floor = [f"{statistics.mean(*bare) / ours:.2f}", of_medians(*bare), contended("bare")]
-    return [
-        case.name,
-        f"{ours:.2f}",
-        f"{theirs:.2f}",
-        f"{theirs / ours:.2f}",
-        f"{case.target}{'' if theirs / ours >= case.target else ', missed'}",
-        of_medians(pgmq),
-        contended("pgmq"),
-        *floor,
+def take_turns(url, scripts, transactions, clients):
+    """For each script, its mean time in each of several short runs with that many clients."""
+    length = f"--transactions={transactions}"
+    turns = [
+        [statistics.mean(*pgbench(url, [script], length, clients)) for script in scripts]
+        for _ in range(TURNS)
     ]
+    return list(zip(*turns, strict=True))
+
+
+def median_ratio(theirs, ours):
+    return statistics.median(a / b for a, b in zip(theirs, ours, strict=True))
+
+
+def measure(url, case):
+    """Yields the cells of each of the case's rows."""
+    sides, scripts = list(case.scripts), list(case.scripts.values())
+    mixed = dict(zip(sides, pgbench(url, scripts, case.mixed_run), strict=True))
+    turns = dict(zip(sides, take_turns(url, scripts, case.turn, CLIENTS), strict=True))
+    mean = {side: statistics.mean(mixed[side]) for side in sides}
+
+    def ratios(ours, theirs):
+        of_medians = statistics.median(mixed[theirs]) / statistics.median(mixed[ours])
+        each = mean[theirs] / mean[ours], of_medians, median_ratio(turns[theirs], turns[ours])
+        return [f"{ratio:.2f}" for ratio in each]
+
+    for suffix, ours, theirs in ROWS:
+        if ours in sides:
+            is_met = mean[theirs] / mean[ours] >= case.target
+            yield [
+                case.name + suffix,
+                f"{mean[ours]:.2f}",
+                f"{mean[theirs]:.2f}",
+                f"{case.target}{'' if is_met else ', missed'}",
+                *ratios(ours, theirs),
+                *(ratios(ours, "bare") if "bare" in sides and not suffix else [""] * 3),
+            ]
 
 
 def run(server, wanted):
@@ -195,14 +230,17 @@ def run(server, wanted):
     fill(server.create_database("filled"))
 
     others = f"Of medians | {CLIENTS} clients"
-    print(f"| Case | Rota, ms | pgmq, ms | Ratio | Target | {others} | Bare SQL | {others} |")
+    print(f"| Case | Rota, ms | pgmq, ms | Target | Ratio | {others} | Bare SQL | {others} |")
     print("|---" * 10 + "|")
     url = server.url("copy", "filled")
     with psycopg.connect(server.url(), autocommit=True) as superuser:
+        # From PostgreSQL 15 on, the default is to write the whole copy to the WAL as well.
+        strategy = "STRATEGY file_copy" if superuser.info.server_version >= 150000 else ""
         for case in cases:
-            superuser.execute("CREATE DATABASE copy TEMPLATE filled OWNER filled")
+            superuser.execute(f"CREATE DATABASE copy TEMPLATE filled OWNER filled {strategy}")
             with case.setting(url):
                 superuser.execute("CHECKPOINT")
-                print("|", " | ".join(measure(url, case)), "|", flush=True)
+                for row in measure(url, case):
+                    print("|", " | ".join(row), "|", flush=True)
             superuser.execute("DROP DATABASE copy WITH (FORCE)")
     print()

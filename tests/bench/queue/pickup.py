@@ -86,7 +86,7 @@ async def busy_producers(url):
     async def mean_time(notify):
         address = f"{url}?options=-c%20mdb_queue.notify%3D{notify}"
         [times] = await asyncio.to_thread(
-            pgbench, address, [ENQUEUE_1["rota"]], "--time=2", CLIENTS
+            pgbench, address, [ENQUEUE_1["rota"]], "--time=1", CLIENTS
         )
         return statistics.mean(times)
 

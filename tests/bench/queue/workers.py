@@ -18,7 +18,9 @@ from pgqueuer.types import QueueExecutionMode
 from rota.queue import Worker, enqueue_batch
 from tests.bench.queue.functions import install
 
-ROUNDS = 3
+ROUNDS = 5
+# These are so far behind that one round tells as much.
+SLOW_PEERS = {"graphile-worker", "procrastinate"}
 MESSAGES = 20_000
 # The slower peers would take too long over as many.
 PGQUEUER_MESSAGES = 5_000
@@ -108,13 +110,14 @@ def compare(server, concurrency, packages):
     rates = {name: [] for name in peers}
     for turn in range(ROUNDS):
         for number, (name, drain) in enumerate(peers.items()):
-            url = server.create_database(f"drain_{concurrency}_{turn}_{number}")
-            rates[name].append(asyncio.run(drain(url, concurrency)))
+            if turn == 0 or name not in SLOW_PEERS:
+                url = server.create_database(f"drain_{concurrency}_{turn}_{number}")
+                rates[name].append(asyncio.run(drain(url, concurrency)))
 
     print(f"| {concurrency} at once | Messages a second | Rota's over its | In each round |")
     print("|---|---|---|---|")
     for name, rounds in rates.items():
-        ratios = [ours / theirs for ours, theirs in zip(rates["Rota"], rounds, strict=True)]
+        ratios = [ours / theirs for ours, theirs in zip(rates["Rota"], rounds, strict=False)]
         each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
         rate, ratio = statistics.median(rounds), statistics.median(ratios)
         print(f"| {name} | {rate:,.0f} | {ratio:.2f} | {each} |")
