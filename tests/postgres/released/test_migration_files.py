@@ -14,6 +14,9 @@ RELEASED = {
         "0003_budget.sql": "12135235494544ca7661c9cb541214cec5446a449a6873a9f4977f8b075d697b",
         "0004_nodes.sql": "2f0d1a53c6f02c39aabb2da3be49a71ee91402f1467b99b448f5ae8a326484a3",
         "0005_pods.sql": "9cb6ed48cb04b72f0fedcc64bef908462fc1d472f1950353684a23a8e7c00a75",
+        "0006_other_times.sql": "1aad89a73a321b5219ccd447c96126ebb36a122c542ba12c73ea9ac7605bda53",
+        "0007_notifiers.sql": "9069141fabcb39ed68508ceb5dca79a0c1b62e0c83991b3a71685ff95cb512dd",
+        "0008_publishing_by_namespace.sql": "5b8446c4f9bcc328c28fcc100b467fe09d02e693c46473d4567f76e9eaf4e8d7",
     },
     "rota.queue": {
         "0001_tables.sql": "eecf4776e8074b3066b3eafc82cad25a6404d94e5f126a903156e44faae9e325",
