@@ -88,6 +88,18 @@ async def test_a_listing_does_not_bring_back_what_was_deleted_during_it(ns, kube
     assert cache.of(Key(ns.name, "absent")) == []
 
 
+async def test_nor_does_the_answer_about_one_object(ns, kube):
+    cache, job, get = JobCache(kube, Dirty()), ns.job("brief", appService="absent"), kube.get
+
+    async def overtaken(api, key):
+        body = await get(api, key)
+        cache.seen(job, deleted=True)
+        return body
+
+    kube.get = overtaken
+    assert (await cache.refresh(Key(ns.name, "brief")), cache.items) == (None, {})
+
+
 async def test_the_api_server_is_believed_if_it_has_gone_back_to_an_earlier_version(ns, kube):
     cache, job = JobCache(kube, Dirty()), ns.job("restored", appService="absent")
     lost = job | {"metadata": job["metadata"] | {"resourceVersion": str(10**15)}}

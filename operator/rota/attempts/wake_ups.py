@@ -9,6 +9,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from typing import NoReturn
 
 import aiohttp
@@ -30,47 +31,59 @@ class _Inbox:
 
     def __init__(self) -> None:
         self._unsent: set[WakeUp] = set()
-        self._filled = asyncio.Event()
+        self._changed = asyncio.Event()
+        self._is_open = True
 
     def put(self, why: WakeUp) -> None:
         self._unsent.add(why)
-        self._filled.set()
+        self._changed.set()
+
+    def close(self) -> None:
+        self._is_open = False
+        self._changed.set()
 
     async def forward_to(self, socket: web.WebSocketResponse) -> None:
         with suppress(ConnectionError):
-            while await self._filled.wait():
-                self._filled.clear()
+            while await self._changed.wait() and self._is_open:
+                self._changed.clear()
                 while self._unsent:
                     await socket.send_str(self._unsent.pop())
+        await socket.close()
 
 
 class Relay:
-    """The operator's end."""
+    """The operator's end. While it cannot hear the ledger, it sends agents to another replica."""
 
     def __init__(self) -> None:
         self._inboxes: defaultdict[str, set[_Inbox]] = defaultdict(set)
+        self._is_listening = False
         self.route = web.get(PATH, self._serve)
 
     def wake(self, node: str | None, why: WakeUp) -> None:
-        """None stands for every node."""
-        for name in self._inboxes if node is None else [node]:
-            for inbox in self._inboxes.get(name, ()):
-                inbox.put(why)
+        """A node of None says only that the ledger can be heard."""
+        self._is_listening = True
+        for inbox in self._inboxes.get(node, ()) if node else ():
+            inbox.put(why)
+
+    def hang_up(self) -> None:
+        self._is_listening = False
+        for inbox in chain.from_iterable(self._inboxes.values()):
+            inbox.close()
 
     async def _serve(self, request: web.Request) -> web.WebSocketResponse:
+        if not self._is_listening:
+            raise web.HTTPServiceUnavailable
         node, inbox = request.match_info["node"], _Inbox()
-        socket = web.WebSocketResponse(
-            receive_timeout=2 * HEARTBEAT_SECONDS, compress=False, max_msg_size=1
-        )
-        await socket.prepare(request)
+        socket = web.WebSocketResponse(heartbeat=HEARTBEAT_SECONDS, compress=False, max_msg_size=1)
         self._inboxes[node].add(inbox)
         inbox.put("survey")  # for what it missed while it was not connected
-        forwarding = asyncio.create_task(inbox.forward_to(socket))
         try:
-            with suppress(TimeoutError):
-                await socket.receive()  # an agent sends only pings, so this waits for its end
+            await socket.prepare(request)
+            async with asyncio.TaskGroup() as group:
+                group.create_task(inbox.forward_to(socket))
+                await socket.receive()  # an agent says nothing, so this waits for the end
+                inbox.close()
         finally:
-            forwarding.cancel()
             self._inboxes[node].discard(inbox)
             if not self._inboxes[node]:
                 del self._inboxes[node]
@@ -104,6 +117,11 @@ class Listener:
                 self.is_connected = True
                 async for message in socket:
                     self._heard("claim" if message.data == "claim" else "survey")
+        except aiohttp.WSServerHandshakeError as error:
+            why = (
+                f"the operator answered {error.status}, as it does while it cannot reach the ledger"
+            )
+            raise UnavailableError(why) from None
         except (aiohttp.ClientError, TimeoutError):
             raise UnavailableError(
                 f"{self._url} does not answer, so runs may start a second late;"

@@ -2,6 +2,8 @@
 
 import logging
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Generic, TypeVar
 
@@ -22,8 +24,9 @@ class Cache(ABC, Generic[R]):
         self._kube = kube
         self._api = api
         self.items: dict[Key, R] = {}
-        self._deleted_before_load: set[str] | None = set()
-        """UIDs that the first listing may still have. None once that is done."""
+        self._is_loaded = False
+        self._deleted_during: dict[object, set[str]] = {}
+        """For each request under way, the UIDs that its answer may wrongly still have."""
 
     @abstractmethod
     def _read(self, body: Json, old: R | None) -> R: ...
@@ -34,8 +37,8 @@ class Cache(ABC, Generic[R]):
 
     def seen(self, body: Json, deleted: bool) -> None:
         if deleted:
-            if self._deleted_before_load is not None:
-                self._deleted_before_load.add(body["metadata"]["uid"])
+            for uids in self._deleted_during.values():
+                uids.add(body["metadata"]["uid"])
             self.drop(key_of(body), body["metadata"]["uid"])
         else:
             self.put(body)
@@ -64,7 +67,11 @@ class Cache(ABC, Generic[R]):
     async def refresh(self, key: Key) -> Json | None:
         """Asks the API server about one object, and returns it as it is there."""
         old = self.items.get(key)
-        if body := await self._kube.get(self._api, key):
+        with self._noting_deletions() as deleted:
+            body = await self._kube.get(self._api, key)
+        if body and body["metadata"]["uid"] in deleted:
+            body = None
+        if body:
             had_news = self.items.get(key) is not old
             if old and old.metadata.uid != body["metadata"]["uid"]:
                 self.drop(key, old.metadata.uid)
@@ -79,18 +86,27 @@ class Cache(ABC, Generic[R]):
         After the first time only versions are listed, and an object that differs is asked for.
         """
         listing = self._kube.each if exact else self._kube.each_cached
-        deleted, differing = self._deleted_before_load, set(self.items)
-        async for body in listing(self._api, metadata_only=deleted is None):
-            key, metadata = key_of(body), body["metadata"]
-            if deleted is not None and metadata["uid"] not in deleted:
-                self.put(body)
-            known = self.items.get(key)
-            if known and known.metadata.resource_version == metadata["resourceVersion"]:
-                differing.discard(key)
-            else:
-                differing.add(key)
-        self._deleted_before_load = None
+        is_loaded, differing = self._is_loaded, set(self.items)
+        with self._noting_deletions() as deleted:
+            async for body in listing(self._api, metadata_only=is_loaded):
+                key, metadata = key_of(body), body["metadata"]
+                if not is_loaded and metadata["uid"] not in deleted:
+                    self.put(body)
+                known = self.items.get(key)
+                if known and known.metadata.resource_version == metadata["resourceVersion"]:
+                    differing.discard(key)
+                else:
+                    differing.add(key)
+        self._is_loaded = True
         await few_at_once(self.refresh, differing)
+
+    @contextmanager
+    def _noting_deletions(self) -> Iterator[set[str]]:
+        request = object()
+        try:
+            yield self._deleted_during.setdefault(request, set())
+        finally:
+            del self._deleted_during[request]
 
 
 def _order(metadata: Metadata) -> tuple[datetime, int]:

@@ -136,7 +136,7 @@ class Operator:
                 await persist("preparing the ledger", self._prepare)
                 if self._config.agents:
                     start(repeat("keeping nodes", self.nodes.step, self.nodes.alarm))
-                    start(ledger.listen_for_wake_ups(self.relay.wake))
+                    start(ledger.listen_for_wake_ups(self.relay.wake, self.relay.hang_up))
                 else:
                     start(persist("dismissing agents", self.nodes.dismiss))
                 # Jobs may have changed while no operator ran, and none may fire as it was.

@@ -121,7 +121,9 @@ class Connection:
         (value,) = await self._values(function, **arguments)
         return value
 
-    async def _listen(self, channel: str, heard: Callable[[str], None]) -> NoReturn:
+    async def _listen(
+        self, channel: str, heard: Callable[[str], None], lost: Callable[[], None] = lambda: None
+    ) -> NoReturn:
         """Calls `heard` with each payload, and with "" after connecting, as some may be lost."""
 
         async def listen() -> float:
@@ -129,9 +131,12 @@ class Connection:
             async with await self.connect() as connection:
                 await connection.execute(sql.SQL("LISTEN {}").format(sql.Identifier(channel)))
                 heard("")
-                while self._uri() == uri:
-                    async for notification in connection.notifies(timeout=WAIT_SECONDS):
-                        heard(notification.payload)
+                try:
+                    while self._uri() == uri:
+                        async for notification in connection.notifies(timeout=WAIT_SECONDS):
+                            heard(notification.payload)
+                finally:
+                    lost()
             return 0
 
         await repeat("listening to the ledger", listen)

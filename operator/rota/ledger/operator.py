@@ -257,14 +257,16 @@ class OperatorLedger(BackfillCalls, PodCalls, SpaceCalls):
     async def listen_for_statuses(self, heard: Callable[[str], None]) -> NoReturn:
         await self._listen("rota_publish", heard)
 
-    async def listen_for_wake_ups(self, heard: Callable[[str | None, WakeUp], None]) -> NoReturn:
-        """Gives the node that each is for, or None after a gap, in which any may have had one."""
+    async def listen_for_wake_ups(
+        self, heard: Callable[[str | None, WakeUp], None], lost: Callable[[], None] = lambda: None
+    ) -> NoReturn:
+        """Gives the node that each is for, or None on connecting, as any may have missed one."""
 
         def parse(payload: str) -> None:
             why, _, node = payload.partition(" ")
             heard(node or None, "claim" if why == "claim" else "survey")
 
-        await self._listen("rota_wake", parse)
+        await self._listen("rota_wake", parse, lost)
 
     async def unpublished_namespaces(self) -> list[str]:
         return await self._values("unpublished_namespaces")

@@ -22,7 +22,7 @@ async def relaying(ledger, port=None):
     app.add_routes([relay.route])
     runner = web.AppRunner(app, shutdown_timeout=0.01)
     await runner.setup()
-    listening = asyncio.create_task(ledger.operator.listen_for_wake_ups(wake))
+    listening = asyncio.create_task(ledger.operator.listen_for_wake_ups(wake, relay.hang_up))
     try:
         await eventually(heard.is_set)
         await web.TCPSite(runner, "127.0.0.1", port).start()

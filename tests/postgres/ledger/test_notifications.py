@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from rota.attempts import wake_ups
 from rota.attempts.wake_ups import Listener
 from rota.resources.base import Key
 from tests.postgres.ledger.harness import EXIT_1, NAMESPACE, NODE, eventually
@@ -64,11 +65,27 @@ async def test_an_agent_hears_of_a_run_of_its_retry_and_of_its_cancel(ledger, ag
     assert heard == ["claim", "claim", "survey"]
 
 
-async def test_agents_look_again_when_the_relay_has_lost_the_ledger_for_a_while(ledger, agent):
-    near, far = await agent(), await agent("node-b")
+async def test_an_agent_polls_while_the_relay_has_lost_the_ledger_and_then_looks_again(
+    ledger, agent
+):
+    heard = await agent()
+    ledger.sql(f"ALTER DATABASE {ledger.value('SELECT current_database()')} CONNECTION LIMIT 0")
     ledger.sql("""SELECT pg_terminate_backend(pid) FROM pg_stat_activity
                   WHERE datname = current_database() AND query LIKE 'LISTEN%'""")
-    await eventually(lambda: near == far == ["survey"])
+    await eventually(lambda: heard.count("claim") > 1)
+    assert "survey" not in heard
+    ledger.sql(f"ALTER DATABASE {ledger.value('SELECT current_database()')} CONNECTION LIMIT -1")
+    await eventually(lambda: "survey" in heard)
+
+
+async def test_an_agent_that_is_woken_too_often_to_ping_stays_connected(ledger, agent, monkeypatch):
+    monkeypatch.setattr(wake_ups, "HEARTBEAT_SECONDS", 2)
+    heard, until = await agent(), time.monotonic() + 6
+    while time.monotonic() < until:
+        count = len(heard)
+        ledger.sql("SELECT rota_operator.wake(%s, 'claim')", NODE)
+        await eventually(lambda count=count: len(heard) > count)
+    assert "survey" not in heard  # which each new connection brings
 
 
 async def test_an_agent_polls_while_there_is_no_operator_and_goes_back_to_the_next(ledger, hear):

@@ -1,5 +1,6 @@
 """Whole passes on a real ledger, while nothing answers at the API server's address."""
 
+import asyncio
 from datetime import timedelta
 
 import pytest
@@ -12,6 +13,7 @@ from rota.controller.appservice.reconcile import AppServiceReconciler
 from rota.controller.dirty import Dirty
 from rota.controller.job_cache import JobCache
 from rota.controller.pods.refusals import Rehearsals
+from rota.controller.services import comparison
 from rota.controller.services.scheduler import Scheduler
 from rota.kube.client import Kube
 from rota.loops import UnavailableError
@@ -30,6 +32,9 @@ class Replica:
         )
         applier = Applier(ledger.operator, kube, self.jobs)
         self.passes = AppServiceReconciler(kube, observer, applier, self.dirty, self.jobs)
+        self.cluster = comparison.Comparison(
+            ledger.operator, kube, self.dirty, self.jobs, self.passes, None
+        )
 
     def watches(self, job):
         """The API server has accepted this spec just now."""
@@ -110,3 +115,22 @@ async def test_only_hosts_that_differ_from_what_a_pass_left_need_the_cluster(led
     ledger.sql("UPDATE rota.hosts SET revision = 'from a backup'")
     await replica.passes.declare_jobs(APP)
     assert replica.dirty.with_objects_marked() == [APP]
+
+
+@pytest.mark.parametrize("trouble", ["fails", "hangs"])
+async def test_after_a_restart_an_app_service_whose_pass_is_in_trouble_starts_nothing(
+    ledger, replica, monkeypatch, trouble
+):
+    monkeypatch.setattr(comparison, "HOSTS_SECONDS", 60 if trouble == "fails" else 0.01)
+    replica.watches(job := await ledger.job())
+    await ledger.ask(job)
+    ledger.sql("UPDATE rota.ledger SET verified_for = NULL")
+    work = replica.passes.reconcile if trouble == "fails" else lambda _: asyncio.Future()
+    working = asyncio.create_task(replica.dirty.app_services.run(work))
+    await replica.cluster.declare_jobs()
+    await replica.cluster.declare_hosts()
+    working.cancel()
+    await ledger.verify()
+    assert await ledger.claim() == []
+    await ledger.app_service()  # as its next pass does
+    assert len(await ledger.claim()) == 1

@@ -56,10 +56,7 @@ class Applier:
     async def _commit(self, key: Key, batch: Batch) -> dict[Subject, Exception]:
         """Returns the failures."""
         try:
-            if jobs := [each for each in batch.values() if isinstance(each, JobDeclaration)]:
-                await self._ledger.declare_jobs(*jobs)
-            else:
-                await apply_in_ledger(self._ledger, key, *batch.values())
+            await apply_in_ledger(self._ledger, key, *batch.values())
         except psycopg.OperationalError:
             raise
         except Exception as error:
@@ -140,8 +137,9 @@ def after(seen: Observation, change: InCluster, answer: Json | None) -> Observat
     return seen
 
 
-async def apply_in_ledger(ledger: OperatorLedger, key: Key, change: InLedger) -> None:
-    match change:
+async def apply_in_ledger(ledger: OperatorLedger, key: Key, *changes: InLedger) -> None:
+    """One change, or several declarations of Jobs."""
+    match changes[0]:
         case do.EnterNamespace(uid, replaces):
             await ledger.enter_namespace(key.namespace, uid, replaces)
         case do.Declare(declaration):
@@ -156,12 +154,14 @@ async def apply_in_ledger(ledger: OperatorLedger, key: Key, change: InLedger) ->
         case do.RecordPull(wanted, requested_at, image_id, error):
             await ledger.record_pull(wanted, requested_at, image_id, error)
         case JobDeclaration():
-            await ledger.declare_jobs(change)
+            await ledger.declare_jobs(
+                *(each for each in changes if isinstance(each, JobDeclaration))
+            )
         case do.RemoveJob(job, uid, seen):
             await ledger.remove_job(job, uid, seen)
         case do.FireKey(job, generation, digest, succeeded):
             await ledger.fire_for_key(job, generation, digest, succeeded)
         case do.ExplainWait(runs, why):
             await ledger.explain_wait(runs, why.reason, why.message)
-        case _:
-            assert_never(change)
+        case other:
+            assert_never(other)

@@ -73,7 +73,7 @@ class AppServiceReconciler:
         return bool(outdated)
 
     async def reconcile(self, key: Key) -> None:
-        marks = self._dirty.take(key)
+        marks, was_in_doubt = self._dirty.take(key), key in self.in_doubt
         try:
             seen = await self._observer.observe(
                 key, self._memories.get(key, Memory()), marks.objects
@@ -86,6 +86,8 @@ class AppServiceReconciler:
         self._remember(seen, final)
         if not any(subject.part in UNSETTLING for subject in seen.failures):
             self._dirty.settle(key, marks)
+            if was_in_doubt and seen.cluster:
+                self.in_doubt.discard(key)
         self._dirty.wake_invocations(row.key for row in seen.rows.jobs.values() if row.runnable)
         if final.recheck is not None:
             self._dirty.later(key, final.recheck, objects=True)
@@ -132,8 +134,6 @@ class AppServiceReconciler:
         return seen, wanted
 
     def _remember(self, seen: Observation, final: Plan) -> None:
-        if seen.cluster and Subject(Part.DECLARATION) not in seen.failures:
-            self.in_doubt.discard(seen.key)
         if seen.rows.declared:
             memory = seen.memory._replace(pulling=final.pulling)
             if any(subject.part in OF_HOSTING for subject in seen.failures):

@@ -32,7 +32,7 @@ from rota.ledger.operator import OperatorLedger
 from rota.ledger.records import BoundPod, Sighting
 from rota.loops import few_at_once
 from rota.resources.base import Key, key_of
-from rota.resources.invocation import Invocation, is_final
+from rota.resources.invocation import RECORD_ANNOTATION, Invocation, is_final
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +41,7 @@ PERIOD_SECONDS = 60
 UNCHANGED_PER_PASS = 50
 # How long a recovery waits for the passes of app services. One whose writes hang holds up no other.
 HOSTS_SECONDS = 10
+SIGHTINGS_HELD = 100
 # An AppService, a Deployment, a pod and a Role.
 OBJECTS_PER_APP_SERVICE = 4
 
@@ -116,11 +117,10 @@ class Comparison:
 
     async def sightings(self) -> AsyncIterator[Sighting]:
         differing, _ = await self._differing_invocations(exact=True)
-        # One that waits for its Job has never run, so it tells the ledger nothing.
-        waiting = self._dirty.waiting_for_jobs()
-        telling = (key for key in differing if key not in waiting)
-        for sighting in filter(None, await few_at_once(self._sighting, telling)):
-            yield sighting
+        for start in range(0, len(differing), SIGHTINGS_HELD):
+            some = await few_at_once(self._sighting, differing[start : start + SIGHTINGS_HELD])
+            for sighting in filter(None, some):
+                yield sighting
 
     async def _sighting(self, key: Key) -> Sighting | None:
         if body := await self._kube.get(apis.INVOCATIONS, key):
@@ -171,12 +171,15 @@ class Comparison:
         # The ledger is read first, so an object that it knows and the listing lacks has gone.
         linked = {each.uid: each for each in await self._ledger.objects()}
         differing, listed = [], set()
+        # One that waits for its Job, and has never had a record, tells a recovery nothing.
+        waiting = self._dirty.waiting_for_jobs() if exact else set()
         listing = self._kube.each if exact else self._kube.each_cached
         async for body in listing(apis.INVOCATIONS, metadata_only=True):
             metadata = body["metadata"]
             listed.add(metadata["uid"])
             known = linked.pop(metadata["uid"], None)
-            if not known and self._invocations.holds(metadata):
+            is_new = not known and RECORD_ANNOTATION not in metadata.get("annotations", {})
+            if is_new and (key_of(body) in waiting or self._invocations.holds(metadata)):
                 continue
             if (
                 not known

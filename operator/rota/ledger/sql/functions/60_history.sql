@@ -74,10 +74,12 @@ BEGIN
         WHERE publish_at IS NOT NULL AND uid IS NULL
           AND finished_at < rota_operator.now() - rota_operator.false_age() - interval '1 day'
         LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS v_records = ROW_COUNT;
     DELETE FROM rota.cut_histories WHERE until < v_before;
     DELETE FROM rota.backfills WHERE finished_at < v_before;
-    v_records := rota_operator.expire_records(v_before, p_most);
     PERFORM rota_operator.thin_news();
+    -- These two come last, since from then on agents wait to store the logs of those namespaces.
+    v_records := v_records + rota_operator.expire_records(v_before, p_most);
     RETURN v_records + rota_operator.expire_logs(v_before, v_ledger.log_budget, p_most);
 END
 $$;
