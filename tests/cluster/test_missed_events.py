@@ -15,6 +15,7 @@ from rota.controller.dirty import Dirty
 from rota.controller.invocations import InvocationReconciler
 from rota.controller.job_cache import JobCache
 from rota.controller.pods.refusals import Rehearsals
+from rota.controller.workqueue import OutOfDateError
 from rota.kube import apis
 from rota.kube.client import Kube, RefusedError
 from rota.loops import UnavailableError
@@ -183,6 +184,7 @@ async def test_a_run_takes_the_edits_that_were_applied_just_before_it(ns, ledger
     await deaf.app_services.declare_jobs(deaf.key)
     await deaf.app_services.withhold(deaf.key)
     assert (await ledger.operator.app_service(deaf.key)).declared.revision is None
-    await deaf.app_services.reconcile(deaf.key)
+    with pytest.raises(OutOfDateError):  # Jobs' status waits for the recovery
+        await deaf.app_services.reconcile(deaf.key)
     assert (await ledger.operator.app_service(deaf.key)).declared.defaults.working_dir == "/new"
     assert not deaf.app_services.in_doubt
