@@ -72,7 +72,7 @@ ledger:
   # The volume is kept on uninstall. Neither of these can change once it exists.
   storage: 8Gi
   storageClassName: ""
-  # Each node takes one, and each replica of the operator about 20. Request 5Mi more for each node.
+  # Each node takes one, and each replica of the operator about 20. Request 6Mi more for each node.
   maxConnections: 1100
   resources:
     requests: {cpu: 50m, memory: 256Mi}

@@ -9,6 +9,7 @@ from rota.controller.appservice.jobs.run_keys import key_digest
 from rota.controller.appservice.pod import hosts
 from rota.controller.queues import status as queues
 from rota.ledger.records import HostPod, HostRow
+from rota.limits import Bounds
 from rota.queue.admin import Backlog, Stats
 from rota.resources.appservice import AppServiceStatus
 from rota.resources.base import API_VERSION, Status
@@ -49,7 +50,7 @@ def body(kind, status, generation=1):
 
 def of_job(resource, generation=1, **changes):
     row = job_row(**changes)
-    verdict = jobs.judge(observed(resource), resource, row)
+    verdict = jobs.judge(observed(resource), resource, row, Bounds())
     return body("Job", jobs.status_of(resource, row, verdict, NOON), generation)
 
 

@@ -11,13 +11,17 @@ from tests.cluster.system import node, on_node, record_id
 FOLDER = "/run/rota-floor"
 LAUNCH = """
     for n in $(seq {count}); do
+        sed "s|CGROUP|{cgroup}/floor-$n.service|" {folder}/model >{folder}/$n/config.json
+    done
+    for n in $(seq {count}); do
         echo asked $EPOCHREALTIME
-        systemd-run --quiet --collect --unit floor-$n -p Delegate=yes \
+        systemd-run --quiet --collect --unit floor-$n --slice {slice} -p Delegate=yes \
             -p StandardOutput=file:{folder}/$n/output runc run --bundle {folder}/$n floor-$n
         [ {pause} = 0 ] || sleep {pause}
     done
     while systemctl list-units --no-legend 'floor-*' | grep -q .; do sleep 0.5; done
     for n in $(seq {count}); do echo printed $(cat {folder}/$n/output); rm {folder}/$n/output; done
+    rmdir /sys/fs/cgroup/*{cgroup}/floor-* 2>/dev/null || true
 """
 
 
@@ -39,19 +43,21 @@ def floor(ns, most=100):
     for each in config["linux"]["namespaces"]:
         if "path" in each:
             each["path"] = f"/proc/{sandbox}/ns/{each['type'].removesuffix('work')}"
-    parent = config["linux"]["cgroupsPath"].partition("/kubepods")[0]
-    config["linux"]["cgroupsPath"] = f"{parent}/system.slice/floor-@.service/payload"
+    pods, _, payload = config["linux"]["cgroupsPath"].rsplit("/", 2)
+    system = f"{pods.partition('/kubepods')[0]}/system.slice"
+    config["linux"]["cgroupsPath"] = f"CGROUP/{payload}"
     on_node(
         where,
         f"""mkdir -p {FOLDER}; cd {FOLDER}; cp -a {image} root
         printf %s {shlex.quote(json.dumps(config))} >model
-        for n in $(seq {most}); do
-            mkdir $n; sed s/floor-@/floor-$n/ model >$n/config.json
-        done""",
+        mkdir $(seq {most})""",
     )
 
-    def launch(count, pause):
-        script = LAUNCH.format(count=count, folder=FOLDER, pause=pause)
+    def launch(count, pause, in_pod=False):
+        """The kubelet watches each cgroup in a pod's slice, where a run has to be."""
+        cgroup = pods if in_pod else system
+        place = {"cgroup": cgroup, "slice": cgroup.rpartition("/")[2]}
+        script = LAUNCH.format(count=count, folder=FOLDER, pause=pause, **place)
         lines = shell("on-node", where, "bash", "-ec", script).stdout.splitlines()
         times = [float(line.split()[1]) for line in lines]
         return times[:count], times[count:]
@@ -59,6 +65,4 @@ def floor(ns, most=100):
     try:
         yield launch
     finally:
-        on_node(
-            where, f"rm -rf {FOLDER}; rmdir /sys/fs/cgroup/*{parent}/system.slice/floor-*; true"
-        )
+        on_node(where, f"rm -rf {FOLDER}")

@@ -48,9 +48,10 @@ def run():
             compare("On demand, accepted to first output", median(asked), floor=one)
             for case, (waits, patches) in {"a 1 s job": slow, "an instant job": instant}.items():
                 compare(f"Exit to final status, {case}", median(waits), patch=median(patches))
+            in_pod = median(last_of(launch, in_pod=True) for _ in range(MINUTES))
             bursts, bare = minutes(ns, launch)
     with namespace() as ns:
-        peers = {"floor": median(bare), "CronJob": cronjobs(ns, JOBS)}
+        peers = {"floor": median(bare), "floor in a pod": in_pod, "CronJob": cronjobs(ns, JOBS)}
         compare(f"Last of 100 Jobs on one minute, median of {MINUTES}", median(bursts), **peers)
         rounds = (f"{a:.2f}/{b:.2f}" for a, b in zip(bursts, bare, strict=True))
         show("Each minute, over its floor", "", " ".join(rounds))
@@ -125,6 +126,11 @@ def a_minute_after(seconds):
     return (int(time.time() + seconds) // 60 + 1) * 60
 
 
+def last_of(launch, in_pod=False):
+    asked, printed = launch(len(JOBS), 0, in_pod)
+    return max(printed) - asked[0]
+
+
 def minutes(ns, launch):
     """Real ticks of all the Jobs, each with the floor just before it, when all is quiet again."""
     first = a_minute_after(45)
@@ -134,8 +140,7 @@ def minutes(ns, launch):
     for tick in ticks:
         assert time.time() < tick - FLOOR_LEAD, "the Jobs were not ready in time"
         sleep_until(tick - FLOOR_LEAD)
-        asked, printed = launch(len(JOBS), 0)
-        bare.append(max(printed) - asked[0])
+        bare.append(last_of(launch))
     sleep_until(ticks[-1] + 20)
     return [max(eventually(partial(delays, ns, [tick], len(JOBS)))) for tick in ticks], bare
 

@@ -141,7 +141,7 @@ async def grow(bundled, ledger, relay, group):
             fleet[Simulated(url, f"node-{n}")] = job
         for n, agent in zip(numbers, list(fleet)[numbers.start :], strict=True):
             tasks.append(
-                group.create_task(agent.serve(relay, 4 * SURVEY_SECONDS * n / max(FLEETS)))
+                group.create_task(agent.serve(relay, 6 * SURVEY_SECONDS * n / max(FLEETS)))
             )
         await eventually(lambda: all(agent.contact_at for agent in fleet))
         costs.append(await measure(bundled, ledger, fleet))

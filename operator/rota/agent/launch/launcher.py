@@ -25,7 +25,7 @@ from rota.resources.reasons import Reason
 # More at once would only make each of them later.
 STARTS_AT_ONCE = 3 * (os.cpu_count() or 1)
 # A start that takes longer than this holds up no other.
-TURN_SECONDS = 0.5
+TURN_SECONDS = 2
 MOST_DELAY_SECONDS = 10
 
 
