@@ -38,7 +38,7 @@ newest-runtime: down ## The agent's tests on a new cluster, with containerd and 
 cgroup-v2: $(VENV)/ready ## The agent's units under cgroup v2, in an emulated machine
 	hack/cgroup-v2
 
-bench: $(VENV)/ready ## The benchmarks, each beside its peer
+bench: $(VENV)/ready down ## The benchmarks, each beside its peer; the first need an idle machine
 	hack/require check browser bench
 	$(BIN)/python -m tests.bench.queue
 	$(BIN)/python -m tests.bench.interfaces
