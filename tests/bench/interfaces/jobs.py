@@ -15,7 +15,7 @@ from tests.postgres.ledger.harness import Ledger
 from tests.postgres.ledger.test_backfills import Filling
 from tests.unit.cli.objects import attempt, failure, job, run
 
-AGED = Path(__file__).parents[1] / "ledger" / "aged.sql"
+PAST = Path(__file__).parents[1] / "ledger" / "past.sql"
 EACH_MINUTE = {"schedule": "* * * * *", "timeZone": "Europe/Berlin"}
 STORED = {"uid": "job-1", "resourceVersion": "1"}
 REPORT = "/ns/shop/jobs/report"
@@ -70,7 +70,7 @@ def log(server, mebibytes):
 
 def history(server, count):
     async def age(ledger, _):
-        ledger.sql(f"SET bench.rounds = {count}; {AGED.read_text()}; ANALYZE")
+        ledger.sql(f"SET bench.runs = {count}; {PAST.read_text()}; ANALYZE")
 
     url, _ = _ledger(server, age)
     floor = _select(url, "SELECT * FROM rota.invocations JOIN rota.attempts ON invocation = id")

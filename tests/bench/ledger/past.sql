@@ -1,8 +1,9 @@
--- Gives every Job ten finished runs over the last 29 days, each with an attempt and a line of log.
+-- Gives every Job bench.runs finished runs, or ten, over the last 29 days. Each has an attempt and a line of log.
 -- The latest three still have their objects. Runs before those have been forgotten.
 DO $$
 DECLARE
     tables regclass[] := '{rota.invocations, rota.attempts, rota.log_chunks}';
+    runs integer := coalesce(current_setting('bench.runs', true), '10');
     rebuild text[];
     statement text;
 BEGIN
@@ -26,7 +27,7 @@ BEGIN
     TRUNCATE rota.invocations, rota.attempts, rota.log_chunks;
     ALTER TABLE rota.invocations DISABLE TRIGGER USER;
 
-    FOR n IN REVERSE 10..1 LOOP
+    FOR n IN REVERSE runs..1 LOOP
         WITH ran AS (
             INSERT INTO rota.invocations (
                 id, namespace, name, job, trigger, scheduled_for, created_at, job_uid, app_service, spec,
@@ -34,8 +35,8 @@ BEGIN
             SELECT (lpad(to_hex((date_part('epoch', at) * 1000)::bigint), 12, '0') || right(uid::text, 22))::uuid,
                    namespace, name || '-' || (29000000 - n), name, 'Schedule', at, at, uid, app_service,
                    CASE WHEN n <= 3 THEN spec END, CASE WHEN n <= 3 THEN pulls END, 'Succeeded', 'Completed', 1, at, at,
-                   overlay(uid::text PLACING to_hex(n) FROM 1)::uuid, n > 3, n > 3, 1, 'node-0'
-            FROM rota.jobs, CAST(now() - interval '2.9 days' * n + hashtext(name) % 3600 * interval '1 second' AS timestamptz) at
+                   overlay(uid::text PLACING lpad(to_hex(n), 4, '0') FROM 1)::uuid, n > 3, n > 3, 1, 'node-0'
+            FROM rota.jobs, CAST(now() - interval '29 days' / runs * n + hashtext(name) % 3600 * interval '1 second' AS timestamptz) at
             RETURNING id, namespace, finished_at AS at
         ), attempted AS (
             INSERT INTO rota.attempts (
@@ -45,7 +46,7 @@ BEGIN
         )
         INSERT INTO rota.log_chunks SELECT id, 1, 0, 'sent 12 reminders\012' FROM ran;
     END LOOP;
-    INSERT INTO rota.log_usage SELECT namespace, count(*) * 10 * 18, count(*) * 10 * 19, count(*) * 10
+    INSERT INTO rota.log_usage SELECT namespace, count(*) * runs * 18, count(*) * runs * 19, count(*) * runs
     FROM rota.jobs GROUP BY 1;
     INSERT INTO rota.forgotten_ticks SELECT namespace, 0, name, '2020-01-01', '2020-12-31' FROM rota.jobs;
     UPDATE rota.jobs SET (last_success_at, last_run, last_end) = (

@@ -157,3 +157,8 @@ async def test_a_tick_of_more_jobs_than_one_statement_takes_fires_each_once(ledg
         "SELECT count(*), count(DISTINCT job) FROM rota.invocations WHERE holds_slot"
     )
     assert fired == [(CROWD, CROWD)]
+
+
+async def test_retention_passes_over_runs_that_have_yet_to_get_an_object(ledger, monkeypatch):
+    ledger.sql(f"{NEIGHBOURS}; SELECT rota_operator.line_up(j, 'Queue') FROM rota.jobs j")
+    assert await wasteful_calls(monkeypatch, ledger.operator.expire(10)) == []

@@ -71,9 +71,9 @@ BEGIN
     -- A result that has had no object for a day, as behind a broken webhook, gets none. It can then expire.
     UPDATE rota.invocations SET gone = true, publish_at = NULL WHERE id = ANY (ARRAY(
         SELECT id FROM rota.invocations
-        WHERE publish_at IS NOT NULL AND uid IS NULL
+        WHERE uid IS NULL AND NOT gone
           AND finished_at < rota_operator.now() - rota_operator.false_age() - interval '1 day'
-        LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED));
+        ORDER BY finished_at LIMIT p_most FOR NO KEY UPDATE SKIP LOCKED));
     GET DIAGNOSTICS v_records = ROW_COUNT;
     DELETE FROM rota.cut_histories WHERE until < v_before;
     DELETE FROM rota.backfills WHERE finished_at < v_before;

@@ -13,3 +13,6 @@ CREATE INDEX ON rota.cut_histories (until);
 CREATE INDEX ON rota.backfills (finished_at) WHERE finished_at IS NOT NULL;
 -- A Job's notes of every era are now found together.
 ALTER TABLE rota.forgotten_ticks DROP CONSTRAINT forgotten_ticks_pkey, ADD PRIMARY KEY (namespace, job, era);
+
+-- Results that have yet to get an object.
+CREATE INDEX ON rota.invocations (finished_at) WHERE finished_at IS NOT NULL AND uid IS NULL AND NOT gone;
