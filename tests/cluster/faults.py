@@ -1,8 +1,9 @@
 """Ways to break the cluster. Each lasts for its `with` block."""
 
+import re
 from contextlib import contextmanager
 
-from tests.cluster.harness import eventually, request, setting, shell
+from tests.cluster.harness import ApiError, eventually, request, setting, shell
 from tests.cluster.system import SYSTEM, WORKLOADS, ledger, node, on_node, pods
 
 
@@ -70,10 +71,10 @@ def out_of_service(node_name):
 def hanging_webhook(ns):
     """Each change to one of the namespace's Rota objects waits for a server that never answers."""
     silent = {"name": "silent", "image": setting("TEST_IMAGE")}
-    silent["command"] = ["nc", "-lk", "-p", "8443", "-e", "sleep", "60"]
+    silent["command"] = ["nc", "-ll", "-p", "8443", "-e", "sleep", "60"]
     ns.put("Pod", "silent", metadata={"labels": {"app": "silent"}}, spec={"containers": [silent]})
     ns.put("Service", "silent", spec={"selector": {"app": "silent"}, "ports": [{"port": 8443}]})
-    eventually(lambda: ns.get("Pod", "silent")["status"].get("phase") == "Running")
+    ns.job("silent", appService="absent")
     rule = {"apiGroups": ["rota.dev"], "apiVersions": ["*"], "resources": ["*/*"]}
     hook = {
         "name": "silent.example.com",
@@ -84,8 +85,19 @@ def hanging_webhook(ns):
         "rules": [rule | {"operations": ["UPDATE"]}],
         "clientConfig": {"service": {"namespace": ns.name, "name": "silent", "port": 8443}},
     }
+
+    def hangs():
+        """Until its pod listens, a call of the webhook fails at once."""
+        path = f"{ns.path('Job', 'silent')}?dryRun=All&timeout=2s"
+        try:
+            request("PATCH", path, {"spec": {"maxRetries": 1}}, "merge-patch+json")
+        except ApiError as error:
+            return re.search("deadline exceeded|Timeout", str(error))
+        return None
+
     ns.put("MutatingWebhookConfiguration", ns.name, webhooks=[hook])
     try:
+        eventually(hangs)
         yield
     finally:
         ns.delete("MutatingWebhookConfiguration", ns.name)

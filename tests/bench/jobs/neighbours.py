@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
+from tests.bench.jobs import crowd
 from tests.bench.jobs.measure import compare, namespace, show
 from tests.cluster.faults import hanging_webhook
 from tests.cluster.system import ledger
@@ -45,3 +46,4 @@ def run():
         beside = median(timed_run(ns) for _ in range(SAMPLES))
         compare(f"A run after another namespace has created {CROWD}", beside, alone=alone)
         show("Of those, yet to be shown as ended afterwards", str(backlog(other)))
+        crowd.erase(other)
