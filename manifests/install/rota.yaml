@@ -2840,6 +2840,7 @@ spec:
   selector:
     app.kubernetes.io/name: rota
     app.kubernetes.io/component: ledger
+  publishNotReadyAddresses: true
   ports:
   - name: postgres
     port: 5432

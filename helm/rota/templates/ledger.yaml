@@ -7,6 +7,8 @@ metadata:
   labels: {{ include "rota.labels" "ledger" }}
 spec:
   selector: {{ include "rota.labels" "ledger" }}
+  # There is no other pod to go to, so after a restart clients need not wait for the probe.
+  publishNotReadyAddresses: true
   ports:
     - {name: postgres, port: 5432}
 ---
