@@ -1,9 +1,10 @@
 """Ways to break the cluster. Each lasts for its `with` block."""
 
-import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from tests.cluster.harness import ApiError, eventually, request, setting, shell
+from urllib3.exceptions import ReadTimeoutError
+
+from tests.cluster.harness import ApiError, eventually, request, send, setting, shell
 from tests.cluster.system import SYSTEM, WORKLOADS, ledger, node, on_node, pods
 
 
@@ -88,12 +89,13 @@ def hanging_webhook(ns):
 
     def hangs():
         """Until its pod listens, a call of the webhook fails at once."""
-        path = f"{ns.path('Job', 'silent')}?dryRun=All&timeout=2s"
+        path, edit = f"{ns.path('Job', 'silent')}?dryRun=All", {"spec": {"maxRetries": 1}}
         try:
-            request("PATCH", path, {"spec": {"maxRetries": 1}}, "merge-patch+json")
-        except ApiError as error:
-            return re.search("deadline exceeded|Timeout", str(error))
-        return None
+            with suppress(ApiError):
+                send("PATCH", path, edit, "merge-patch+json", timeout=3)
+        except ReadTimeoutError:
+            return True
+        return False
 
     ns.put("MutatingWebhookConfiguration", ns.name, webhooks=[hook])
     try:

@@ -83,12 +83,14 @@ def _pool():
     return RESTClientObject(configuration()).pool_manager
 
 
-def send(method, path, body=None, media="json", headers=(), **options):
+def send(method, path, body=None, media="json", headers=(), timeout=120, **options):
     token = configuration().get_api_key_with_prefix("BearerToken")
     headers = {"Content-Type": f"application/{media}", "Authorization": token or ""} | dict(headers)
     content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     url = configuration().host + path
-    response = _pool().request(method, url, body=content, headers=headers, timeout=120, **options)
+    response = _pool().request(
+        method, url, body=content, headers=headers, timeout=timeout, **options
+    )
     if response.status >= 300:
         raise ApiError(response.status, response.data.decode())
     return response
