@@ -23,7 +23,10 @@ RECORDS = """
            'Succeeded', 'Completed', now()
     FROM generate_series(0, {count} - 1) n, concat('{namespace}') ns, concat('run-', n) name,
          concat('job-', n / {per_job}) job, CAST(md5(ns || name) AS uuid) uid;
-    UPDATE rota.invocations SET publish_at = NULL WHERE namespace = '{namespace}'
+    -- With no trigger, so that each keeps the revision that its object shows, and is not published.
+    SET session_replication_role = replica;
+    UPDATE rota.invocations SET publish_at = NULL, revision = {revision}
+    WHERE namespace = '{namespace}'
 """
 
 
@@ -95,7 +98,8 @@ def add_invocations(ns, model, jobs):
     copies = {f"run-{n}": copy(f"run-{n}", f"job-{n // PER_JOB}") for n in range(count)}
     with down("operator"):
         put_all(ns, "invocations", copies)
-        ledger(RECORDS.format(namespace=ns.name, count=count, per_job=PER_JOB))
+        revision = json.loads(model)["status"]["revision"]
+        ledger(RECORDS.format(namespace=ns.name, count=count, per_job=PER_JOB, revision=revision))
 
 
 def erase(ns):
