@@ -96,7 +96,7 @@ class Listener:
     def __init__(self, operator_url: str, node: str, heard: Callable[[WakeUp], None]) -> None:
         self._url = operator_url + PATH.format(node=node)
         self._heard = heard
-        self.is_connected = False
+        self._is_connected = False
 
     async def run(self) -> NoReturn:
         async with (
@@ -107,14 +107,14 @@ class Listener:
             await repeat("listening for wake-ups", lambda: self._listen(session))
 
     async def _poll(self) -> float:
-        if not self.is_connected:
+        if not self._is_connected:
             self._heard("claim")
         return POLL_SECONDS
 
     async def _listen(self, session: aiohttp.ClientSession) -> float:
         try:
             async with session.ws_connect(self._url, heartbeat=HEARTBEAT_SECONDS) as socket:
-                self.is_connected = True
+                self._is_connected = True
                 async for message in socket:
                     self._heard("claim" if message.data == "claim" else "survey")
         except aiohttp.WSServerHandshakeError as error:
@@ -128,5 +128,5 @@ class Listener:
                 " if the operator is up, let agents reach that port"
             ) from None
         finally:
-            self.is_connected = False
+            self._is_connected = False
         return RETRY_SECONDS

@@ -106,9 +106,10 @@ class Kube:
         """Lists the objects as they are now, a page at a time."""
         query = {"limit": str(PAGE), "labelSelector": labels}
         accept = {"Accept": _METADATA_ONLY if metadata_only else _WHOLE}
+        path = api.collection(namespace)
+        # A page of the whole cluster's objects can be large, and a busy server slow to begin it.
+        patience = _BRIEF if namespace else _WHILE_IT_FLOWS
         while True:
-            path = api.collection(namespace)
-            patience = _BRIEF if namespace else _WHILE_IT_FLOWS
             async with self._ask("GET", path, query, accept, None, patience) as response:
                 page = parse(await response.read())
             for item in page["items"] or ():

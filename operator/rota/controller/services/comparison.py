@@ -134,9 +134,10 @@ class Comparison:
 
     async def declare_hosts(self) -> None:
         """Has a pass of each app service whose hosts may differ from the cluster's."""
-        keys = {*self._dirty.with_objects_marked(), *self._app_services.in_doubt}
-        for key in self._dirty.with_objects_marked():
+        marked = self._dirty.with_objects_marked()
+        for key in marked:
             self._dirty.objects(key)  # so that it does not wait out the pause after a failure
+        keys = {*marked, *self._app_services.in_doubt}
         with suppress(TimeoutError):
             async with asyncio.timeout(HOSTS_SECONDS):
                 await asyncio.gather(*map(self._dirty.app_services.flush, keys))
