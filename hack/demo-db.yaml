@@ -36,11 +36,12 @@ spec:
           command: [sh, -ec]
           args:
             - |
+              # pg_signal_backend lets a forced DROP DATABASE end an autovacuum worker.
               if [ ! -d "$PGDATA" ]; then
                 initdb --no-sync --encoding UTF8 --auth reject
                 echo 'host all all all scram-sha-256' >"$PGDATA/pg_hba.conf"
                 postgres --single postgres >/dev/null <<END
-              CREATE ROLE app LOGIN CREATEDB CREATEROLE PASSWORD '$PASSWORD'
+              CREATE ROLE app LOGIN CREATEDB CREATEROLE IN ROLE pg_signal_backend PASSWORD '$PASSWORD'
               CREATE DATABASE app OWNER app
               END
               fi
