@@ -76,8 +76,9 @@ class Connection:
             max_size=size,
             max_idle=60,
             timeout=WAIT_SECONDS,
-            # Giving up early keeps the pool's back-off short; the next caller tries again.
+            # Giving up early and beginning again keeps the pool's back-off to a second.
             reconnect_timeout=2,
+            reconnect_failed=AsyncConnectionPool.check,
             open=False,
         )
 

@@ -3,7 +3,9 @@ import asyncio
 import psycopg
 import pytest
 
+from rota.ledger.operator import OperatorLedger
 from tests.postgres.ledger.harness import Ledger, eventually, object_of
+from tests.postgres.server import Server
 
 HANG_UP = """SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
              WHERE usename = current_user AND pid <> pg_backend_pid()"""
@@ -21,6 +23,18 @@ async def test_after_a_hang_up_one_call_fails_and_a_listener_is_told_to_look_aga
     await eventually(lambda: len(heard) == 2)
     listening.cancel()
     await asyncio.wait([listening])
+
+
+async def test_a_ledger_that_was_long_away_is_reached_without_waiting_for_another_call(caplog):
+    with Server() as server:
+        url = server.create_database("away")
+        server.crash()
+        async with OperatorLedger(lambda: url):
+            await eventually(lambda: "reconnection attempt" in caplog.text)  # it gave up once
+            server.start()
+            with psycopg.connect(server.url(), autocommit=True) as admin:
+                arrived = "SELECT FROM pg_stat_activity WHERE usename = 'away'"
+                await eventually(lambda: admin.execute(arrived).rowcount)
 
 
 async def test_one_replica_at_a_time_reports(ledger):
