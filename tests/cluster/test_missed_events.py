@@ -124,7 +124,8 @@ async def test_a_status_that_is_overtaken_is_told_from_one_that_is_refused(warm,
         await kube.write_status(apis.INVOCATIONS, key, status | {"trigger": "Whim"})
 
 
-async def test_writes_that_hang_in_a_webhook_leave_connections_free(ns, kube):
+async def test_writes_that_hang_in_a_webhook_leave_connections_free(ns, kube, monkeypatch):
+    monkeypatch.setattr("rota.kube.writes.PATIENCE_SECONDS", 0)
     job = ns.job("edited", appService="absent")
     key = Key(ns.name, job["metadata"]["name"])
     with hanging_webhook(ns):

@@ -29,6 +29,9 @@ from rota.resources.invocation import (
 from rota.resources.job import Job
 from rota.resources.reasons import Reason
 
+# A Job's status waits this long for more news of its runs, so that a busy one is written seldom.
+GATHER_SECONDS = 0.5
+
 
 def sighting_of(invocation: Invocation, job: Job | None, fresh: bool = False) -> Sighting:
     metadata, spec = invocation.metadata, invocation.spec
@@ -108,7 +111,9 @@ class InvocationReconciler:
                 self._news[key] = body
                 self._dirty.invocations.add(key)
         if "revision" in status and (found := self._jobs.items.get(job)):
-            self._dirty.runs(found.app_service)
+            # A pass prunes only a few, and their deletion brings the next. Releases wait for a key.
+            pause = 0 if deleted or found.spec.run_key else GATHER_SECONDS
+            self._dirty.later(found.app_service, pause, objects=False)
 
     def shows_otherwise(self, record: LinkedObject) -> bool:
         """Whether the status that the watch last saw differs from the one that was written."""

@@ -3,13 +3,11 @@
 Its typed classes, such as CoreV1Api, would cost about 70 MiB on every node.
 """
 
-import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from http import HTTPStatus
 from urllib.parse import urlencode
-from weakref import WeakValueDictionary
 
 import aiohttp
 import ijson
@@ -19,14 +17,11 @@ from kubernetes.aio.config import load_incluster_config
 from rota.kube import apis
 from rota.kube.apis import Api
 from rota.kube.parsing import items_in, parse
+from rota.kube.writes import Writes
 from rota.loops import DeniedError, UnavailableError
 from rota.resources.base import Json, Key
 
 PAGE = 500
-# A namespace's writes may hang in its webhook. Those of one verb and kind then leave room for its
-# others, and all of them leave most connections to other namespaces.
-LIKE_WRITES_AT_ONCE = 8
-WRITES_AT_ONCE = 24
 CHUNK_BYTES = 1 << 16
 _BRIEF = aiohttp.ClientTimeout(total=20)
 _WHILE_IT_FLOWS = aiohttp.ClientTimeout(connect=20, sock_read=60)
@@ -77,7 +72,7 @@ class Kube:
         self._client = client
         self._token = token
         self._manager = manager
-        self._writes: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
+        self._writes = Writes()
         self.server: str = client.configuration.host
 
     def with_token(self, token: Callable[[], str]) -> "Kube":
@@ -234,20 +229,10 @@ class Kube:
             query = {"fieldManager": self._manager, **(query or {})}
         headers = {"Accept": _WHOLE, "Content-Type": f"application/{media}"}
         async with (
-            nullcontext() if method == "GET" else self._turn_to_write(method, path),
+            nullcontext() if method == "GET" else self._writes.turn(method, path),
             self._ask(method, path, query or {}, headers, body, _BRIEF) as response,
         ):
             return parse(await response.read())
-
-    @asynccontextmanager
-    async def _turn_to_write(self, method: str, path: str) -> AsyncIterator[None]:
-        namespace, _, rest = path.partition("/namespaces/")[2].partition("/")
-        like = (namespace, rest.partition("/")[0], method)
-        async with (
-            self._writes.setdefault(like, asyncio.Semaphore(LIKE_WRITES_AT_ONCE)),
-            self._writes.setdefault(namespace, asyncio.Semaphore(WRITES_AT_ONCE)),
-        ):
-            yield
 
     @asynccontextmanager
     async def _ask(
