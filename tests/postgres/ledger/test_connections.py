@@ -26,6 +26,7 @@ async def test_after_a_hang_up_one_call_fails_and_a_listener_is_told_to_look_aga
 
 
 async def test_a_ledger_that_was_long_away_is_reached_without_waiting_for_another_call(caplog):
+    caplog.set_level("WARNING", "psycopg.pool")  # which the operator's own logging silences
     with Server() as server:
         url = server.create_database("away")
         server.crash()
